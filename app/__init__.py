@@ -1,0 +1,1 @@
+"""Wires the parts together: the command line, the live run and the rigs."""

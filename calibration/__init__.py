@@ -1,0 +1,1 @@
+"""Finds how the camera sees the screen."""

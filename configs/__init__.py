@@ -1,0 +1,1 @@
+"""Shipped scenarios, rigs and robot profiles."""

@@ -1,0 +1,1 @@
+"""The world's step, assembled from a scenario, and each game's rules."""

@@ -1,0 +1,1 @@
+"""What all parts share: world state, geometry, files, the switch, views, scenes and ports."""

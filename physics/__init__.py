@@ -1,0 +1,1 @@
+"""Contact engines, hazards and their sensors."""

@@ -1,0 +1,1 @@
+"""Wheel commands as bytes on a wire."""

@@ -1,0 +1,1 @@
+"""Cameras, tag detection and tracking."""

@@ -28,7 +28,7 @@ _PRIOR_SIGMAS = np.array([1.0, 0.01, 0.01, 1.0, 1.0, 0.001, 0.001, 0.5, 0.005])
 _DISTORTION_POWERS = np.array([2, 4, 1, 1, 6])
 
 _TAPE_SIGMA_M = 0.01
-_LEAST_NOISE_PX = 0.05  # a closer fit than this says little about errors that points share
+_LEAST_NOISE_PX = 0.02  # a closer fit than this says little about errors that points share
 _OUTLIER_MEDIANS = 4.0
 _CONFIDENCE_SIGMAS = 2.5
 

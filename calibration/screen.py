@@ -9,7 +9,7 @@ import numpy as np
 from mrtable.calibration.plane_fit import PlaneFit, PlaneView, fit_plane
 from mrtable.calibration.screen_pattern import ScreenPattern
 from mrtable.mr_core.errors import InputError
-from mrtable.mr_core.ports import Camera, Clock, Request, Screen
+from mrtable.mr_core.ports import Camera, Clock, Image, Request, Screen
 from mrtable.vision.camera_model import CameraModel, Floats
 
 _LOOK_PERIOD_S = 0.15
@@ -58,13 +58,17 @@ def calibrate_screen(
             "distance from the screen up to the lens in metres, such as 1.05."
         )
     pattern = ScreenPattern(screen.size_px, screen.size_m)
-    centres_px, image_size = _watch(pattern, camera, screen, clock)
-    points_m = np.array([pattern.centres_m[tag] for tag in centres_px])
-    view = PlaneView(points_m, np.array(list(centres_px.values())), image_size, screen.size_m)
-    view = _without_strays(view)
+    photo, found = _watch(pattern, camera, screen, clock)
 
+    def view_of(look: _Look) -> PlaneView:
+        points_m = np.array([pattern.centres_m[tag] for tag in look])
+        image_size = (photo.shape[1], photo.shape[0])
+        return PlaneView(points_m, np.array(list(look.values())), image_size, screen.size_m)
+
+    rough = fit_plane(_without_strays(view_of(found)), tag_height_m, camera_height_m=None)
+    _check_picture(rough, pattern)
+    view = view_of(pattern.refine(photo, rough.model, list(found)))
     fit = fit_plane(view, tag_height_m, camera_height_m=None)
-    _check_picture(fit, pattern)
     if camera_height_m is None:
         _check_height_is_fixed(fit)
     else:
@@ -81,8 +85,8 @@ def calibrate_screen(
 
 def _watch(
     pattern: ScreenPattern, camera: Camera, screen: Screen, clock: Clock
-) -> tuple[_Look, tuple[int, int]]:
-    """The tags' centres, averaged once the picture has settled, and the picture's size."""
+) -> tuple[Image, _Look]:
+    """A photo of the pattern and the tags' centres in it, once the picture has settled."""
     looks: list[_Look] = []
     give_up_at_s = clock.now() + _PATIENCE_S
     while clock.now() < give_up_at_s:
@@ -92,21 +96,19 @@ def _watch(
             raise KeyboardInterrupt
         if frame := camera.read(clock.now()):
             looks.append(pattern.find(frame.grey))
-            if steady := _steady_average(looks[-_STEADY_LOOKS:]):
-                return steady, (frame.grey.shape[1], frame.grey.shape[0])
+            if _is_steady(looks[-_STEADY_LOOKS:]):
+                return frame.grey, looks[-1]
         clock.sleep_until(clock.now() + _LOOK_PERIOD_S)
     raise InputError(_why_unseen(looks, len(pattern.centres_m)))
 
 
-def _steady_average(looks: list[_Look]) -> _Look | None:
+def _is_steady(looks: list[_Look]) -> bool:
     shared = sorted(set(looks[0]).intersection(*looks))
     enough = max(_FEWEST_TAGS, 0.7 * max(map(len, looks)))
     if len(looks) < _STEADY_LOOKS or len(shared) < enough:
-        return None
+        return False
     centres = np.array([[look[tag] for tag in shared] for look in looks])
-    if np.median(np.ptp(centres, axis=0).max(axis=1)) > _STEADY_PX:
-        return None
-    return dict(zip(shared, centres.mean(axis=0), strict=True))
+    return bool(np.median(np.ptp(centres, axis=0).max(axis=1)) <= _STEADY_PX)
 
 
 def _why_unseen(looks: list[_Look], total: int) -> str:

@@ -13,6 +13,8 @@ _DEFAULT_SCREEN_M = (0.93, 0.52)
 _RESOLUTIONS = ((1920, 1080), (2560, 1440), (3840, 2160))
 _TAG_SIZE_M = 0.020
 _FEWEST_TAG_PX = 30
+# A screen that fills less of the picture needs more tilt to calibrate without a tape measure.
+_OTHER_TILT_RAD = math.radians(12)
 
 
 class CameraMount(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -56,6 +58,8 @@ def mount_for(screen_size_m: tuple[float, float]) -> CameraMount:
     Raises InputError for a screen that needs more than 4K.
     """
     default = CameraMount()
+    if tuple(screen_size_m) == _DEFAULT_SCREEN_M:
+        return default
     scale = max(side / usual for side, usual in zip(screen_size_m, _DEFAULT_SCREEN_M, strict=True))
     # Robots do not shrink with the screen, so a small one needs a wider margin.
     height_m = default.height_m * max(scale, 1 - 0.9 * (1 - scale))
@@ -63,7 +67,12 @@ def mount_for(screen_size_m: tuple[float, float]) -> CameraMount:
         focal_px = default.focal_px * image_size[0] / default.image_size[0]
         largest_scale = focal_px * _TAG_SIZE_M / _FEWEST_TAG_PX / default.height_m
         if scale <= largest_scale:
-            return CameraMount(image_size=image_size, focal_px=focal_px, height_m=height_m)
+            return CameraMount(
+                image_size=image_size,
+                focal_px=focal_px,
+                height_m=height_m,
+                tilt_rad=_OTHER_TILT_RAD,
+            )
     width_m, depth_m = (side * largest_scale for side in _DEFAULT_SCREEN_M)
     raise InputError(
         f"A screen of {screen_size_m[0]:g} x {screen_size_m[1]:g} m is too large for one emulated "

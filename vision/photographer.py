@@ -20,6 +20,7 @@ _Plane = NDArray[np.float32]
 _SURROUND_GREY = 36
 _BODY_GREY = 48
 _MAP_STEP_PX = 8  # a lens is smooth: interpolating over this is right to 0.01 px
+_FINEST_UNAVERAGED = 1.25  # screen pixels to a camera pixel
 _NOISE_SHIFTS = 1 << 18
 _SUBPIXEL_BITS = 4
 _RIM_POINTS = 16
@@ -47,7 +48,7 @@ class Photographer:
         self._black_level = math.ceil(4 * mount.noise)
         noise = self._random.standard_normal(math.prod(self._shape) + _NOISE_SHIFTS, np.float32)
         self._noise = np.rint(noise * mount.noise + self._black_level).clip(0, 255).astype(np.uint8)
-        self._maps: dict[tuple[int, int], tuple[_Plane, _Plane]] = {}
+        self._maps: dict[tuple[float, float], tuple[_Plane, _Plane]] = {}
         self._textures: dict[tuple[int, int], _Plane] = {}
 
     def photograph(self, screen_bgra: Image, tags: Sequence[PlacedTag]) -> Image:
@@ -73,18 +74,20 @@ class Photographer:
         grey = cv2.cvtColor(screen_bgra, cv2.COLOR_BGRA2GRAY)
         # remap only samples, so detail much finer than the camera's pixels is averaged first.
         span_px = self._screen_size_m[0] * self._mount.focal_px / self._mount.height_m
-        while grey.shape[1] > 1.8 * span_px:
-            half_size = (grey.shape[1] // 2, grey.shape[0] // 2)
-            grey = cv2.resize(grey, half_size, interpolation=cv2.INTER_AREA)
-        size = (grey.shape[1], grey.shape[0])
+        size = (float(grey.shape[1]), float(grey.shape[0]))
+        while size[0] > _FINEST_UNAVERAGED * span_px:
+            rows, columns = grey.shape[0] // 2, grey.shape[1] // 2
+            even = grey[: 2 * rows, : 2 * columns]  # only an exact halving is fast
+            grey = cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)
+            size = (size[0] / 2, size[1] / 2)
         if size not in self._maps:
             self._maps[size] = self._screen_pixel_maps(size)
-        columns, rows = self._maps[size]
+        across, down = self._maps[size]
         return np.asarray(
-            cv2.remap(grey, columns, rows, cv2.INTER_LINEAR, borderValue=(_SURROUND_GREY,))
+            cv2.remap(grey, across, down, cv2.INTER_LINEAR, borderValue=(_SURROUND_GREY,))
         )
 
-    def _screen_pixel_maps(self, size_px: tuple[int, int]) -> tuple[_Plane, _Plane]:
+    def _screen_pixel_maps(self, size_px: tuple[float, float]) -> tuple[_Plane, _Plane]:
         """For each camera pixel, the column and the row of the screen that it sees."""
         step = _MAP_STEP_PX
         width, height = self._mount.image_size

@@ -17,12 +17,15 @@ _PATIENCE_S = 5.0  # for a window to open, and a camera to settle its exposure a
 _STEADY_LOOKS = 3
 _STEADY_PX = 0.5
 _FEWEST_TAGS = 30
+_FEWEST_TAGS_A_QUARTER = 3
 _WORST_RMS_WIDTHS = 0.0008  # of the picture: 1.5 px at 1080p
 _WORST_ERROR_M = 0.001
 _WORST_ERROR_WITH_TAPE_M = 0.002
 _WORST_HEIGHT_DOUBT = 0.15  # past this the error estimate, which is linear, means little
 _TAPE_DISAGREEMENT = 0.2
 _FOCAL_RANGE_WIDTHS = (0.25, 6.0)  # fields of view from 127 to 10 degrees
+# A screen of the wrong stated shape looks like a steep tilt seen through a long lens.
+_LONGEST_UNTAPED_FOCAL_WIDTHS = 2.0
 
 _Look = dict[int, Floats]
 
@@ -67,6 +70,7 @@ def calibrate_screen(
 
     rough = fit_plane(_without_strays(view_of(found)), tag_height_m, camera_height_m=None)
     _check_picture(rough, pattern)
+    _check_coverage(view_of(found))
     view = view_of(pattern.refine(photo, rough.model, list(found)))
     fit = fit_plane(view, tag_height_m, camera_height_m=None)
     if camera_height_m is None:
@@ -160,8 +164,22 @@ def _check_picture(fit: PlaneFit, pattern: ScreenPattern) -> None:
         )
 
 
+def _check_coverage(view: PlaneView) -> None:
+    """A lens is known only where it was measured."""
+    quarters = (view.points_m > 0) @ np.array([1, 2])
+    if np.bincount(quarters, minlength=4).min() < _FEWEST_TAGS_A_QUARTER:
+        raise InputError(
+            "A quarter or more of the pattern cannot be read. Clear the screen, spread the "
+            "robots out, and check the focus and for reflections."
+        )
+
+
 def _check_height_is_fixed(fit: PlaneFit) -> None:
-    if not (fit.height_doubt <= _WORST_HEIGHT_DOUBT and fit.worst_error_m <= _WORST_ERROR_M):
+    if not (
+        fit.height_doubt <= _WORST_HEIGHT_DOUBT
+        and fit.worst_error_m <= _WORST_ERROR_M
+        and _focal_widths(fit.model) <= _LONGEST_UNTAPED_FOCAL_WIDTHS
+    ):
         raise InputError(
             "This view does not fix the camera's height, as is usual when it looks nearly "
             "straight down. With a tape measure, find the distance from the screen up to the "
@@ -172,12 +190,15 @@ def _check_height_is_fixed(fit: PlaneFit) -> None:
 def _check_tape(untaped: PlaneFit, camera_height_m: float) -> None:
     model = untaped.model
     ratio = camera_height_m / abs(model.position_m[2])
-    focal_widths = ratio * model.camera_matrix[0, 0] / max(model.image_size)
     shortest, longest = _FOCAL_RANGE_WIDTHS
     contradicted = abs(math.log(ratio)) > _TAPE_DISAGREEMENT + 2 * untaped.height_doubt
-    if contradicted or not shortest <= focal_widths <= longest:
+    if contradicted or not shortest <= ratio * _focal_widths(model) <= longest:
         raise InputError(
             f"`--camera-height` is {camera_height_m:g} m, which does not fit the picture. "
-            "Measure again from the screen straight up to the lens, and check that this and "
-            "`screen.size` are in metres."
+            "Measure again from the screen straight up to the lens, and check the width "
+            "and height in `screen.size`. All are in metres."
         )
+
+
+def _focal_widths(model: CameraModel) -> float:
+    return float(model.camera_matrix[0, 0]) / max(model.image_size)

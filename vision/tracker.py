@@ -15,7 +15,6 @@ from mrtable.mr_core.pose import Point, Pose
 from mrtable.vision.camera_model import CameraModel, Floats
 from mrtable.vision.detector import (
     CLIP_LADDER,
-    FULL_WHITE,
     Detection,
     check_grey,
     clipped,
@@ -25,6 +24,7 @@ from mrtable.vision.detector import (
 )
 from mrtable.vision.tag_bitmaps import check_tag_id
 from mrtable.vision.tag_geometry import check_tag_dimensions, measure_tags, square_corners
+from mrtable.vision.windows import clip_level_for, find_in_window, second_look
 
 SEARCH_PERIOD_S = 0.25
 """The wait after a search of the whole frame that found nothing new."""
@@ -33,7 +33,6 @@ _TOP_SPEED_M_S = 0.36  # a fifth above the fastest robot, for uneven time stamps
 _PREDICTION_SLACK_M = 0.003
 _TRAIL_LIFE_S = 0.15  # after this, a window that is sure to hold the robot is too large
 _TURNING_SPAN = 1.6  # the width, in tag sizes, that holds a tag and some margin at any heading
-_CLIP_HEADROOM = 1.15
 
 
 class _Sighting(NamedTuple):
@@ -106,7 +105,9 @@ class Tracker:
             self._trails.pop(ambiguous, None)
         for tag, (detection, pose) in unique.items():
             velocity = _velocity(recent.get(tag), pose, captured_at_s)
-            self._trails[tag] = _Trail(pose, captured_at_s, velocity, _clip_level(grey, detection))
+            self._trails[tag] = _Trail(
+                pose, captured_at_s, velocity, clip_level_for(grey, detection)
+            )
         return {tag: unique[tag].pose for tag in sorted(unique)}
 
     def _look_ahead(self, grey: Image, trails: dict[int, _Trail], now_s: float) -> list[_Sighting]:
@@ -143,9 +144,8 @@ class Tracker:
         found = []
         for tag, tag_px, ((left, top), (right, bottom)) in zip(tags, tags_px, boxes, strict=True):
             if left < right and top < bottom:
-                window = clipped(grey[top:bottom, left:right], self._trails[tag].clip_level)
-                detections = detect(window, decimation_for(tag_px * coarseness), (left, top))
-                found += [detection for detection in detections if detection.tag == tag]
+                box, level = (left, top, right, bottom), self._trails[tag].clip_level
+                found += find_in_window(grey, box, tag, level, decimation_for(tag_px * coarseness))
         return self._plausible(found)
 
     def _search(self, grey: Image, seen: list[_Sighting]) -> list[_Sighting]:
@@ -157,18 +157,20 @@ class Tracker:
             usual = statistics.median_high(trail.clip_level for trail in self._trails.values())
             levels = (usual, next(self._spare_levels))
         for level in levels:
+            known = [sighting.detection for sighting in seen]
             found = detect(clipped(grey, level), self._search_decimation)
-            seen = self._plausible(distinct([sighting.detection for sighting in seen] + found))
+            found = [second_look(grey, each) for each in found if each.tag in self._sizes]
+            seen = self._plausible(distinct(known + found))
             if _ids(seen) == self._sizes.keys():
                 break
         return seen
 
     def _plausible(self, detections: list[Detection]) -> list[_Sighting]:
-        ours = [detection for detection in detections if detection.tag in self._sizes]
-        measurements = measure_tags(self._model, ours, [self._heights[d.tag] for d in ours])
+        heights = [self._heights[detection.tag] for detection in detections]
+        measurements = measure_tags(self._model, detections, heights)
         return [
             _Sighting(detection, measurement.pose)
-            for detection, measurement in zip(ours, measurements, strict=True)
+            for detection, measurement in zip(detections, measurements, strict=True)
             if measurement.fits(self._sizes[detection.tag])
         ]
 
@@ -206,14 +208,6 @@ def _velocity(trail: _Trail | None, pose: Pose, now_s: float) -> Point:
         if math.hypot(dx, dy) < 2 * _TOP_SPEED_M_S * elapsed_s:
             return dx / elapsed_s, dy / elapsed_s
     return 0.0, 0.0
-
-
-def _clip_level(grey: Image, detection: Detection) -> int:
-    """A little above the paper's brightness, which is read from the tag's own white cells."""
-    x, y = detection.center_px.astype(int).tolist()
-    reach = int(detection.side_px / 3)
-    cells = grey[max(0, y - reach) : y + reach + 1, max(0, x - reach) : x + reach + 1]
-    return min(FULL_WHITE, math.ceil(int(cells.max(initial=1)) * _CLIP_HEADROOM))
 
 
 def _shortest_sides(outlines: Floats) -> Floats:

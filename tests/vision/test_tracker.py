@@ -16,7 +16,8 @@ def assert_tracked(poses, robots, within_m=0.0003):
     assert poses.keys() == {placed.tag for placed in robots}
     for placed in robots:
         assert math.dist(poses[placed.tag][:2], placed.pose[:2]) < within_m
-        assert abs(wrap_angle(poses[placed.tag].heading - placed.pose.heading)) < math.radians(1)
+        turn = wrap_angle(poses[placed.tag].heading - placed.pose.heading)
+        assert abs(turn) * placed.size / math.sqrt(2) < within_m  # how far it moves a corner
 
 
 def play(tracker, camera, start_s, frames):

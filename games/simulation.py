@@ -1,0 +1,79 @@
+"""The one step of the world, for a live table and for training alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mrtable.games.assembly import build_engine, build_layers, load_game
+from mrtable.mr_core.errors import prefixed
+from mrtable.mr_core.files.checks import check_scenario
+from mrtable.mr_core.files.loading import ScenarioFile
+from mrtable.mr_core.files.profile import Profile
+from mrtable.mr_core.motion.drive import drive_virtual
+from mrtable.mr_core.motion.switch import switch
+from mrtable.mr_core.records import Floats, Ints
+from mrtable.mr_core.world.episode import Episodes
+from mrtable.mr_core.world.state import State
+
+
+class Simulation:
+    """A batch of worlds. A tick is `switch` and then `advance`; world k has seed `seed + k`.
+
+    `profiles`, one for each robot, replaces the scenario's own.
+    """
+
+    def __init__(
+        self,
+        file: ScenarioFile,
+        *,
+        worlds: int = 1,
+        seed: int = 0,
+        profiles: Sequence[Profile] | None = None,
+    ) -> None:
+        profiles = profiles or file.profiles()
+        self.scenario = file.scenario
+        self.engine = "bullet"
+        self._dt = file.scenario.tick_s
+        with prefixed(f"{file.path}: "):
+            check_scenario(file.scenario, profiles)
+            game = load_game(file.scenario)
+            self.state = state = State(file.scenario, profiles, worlds)
+            self.layers = [Episodes(state), build_engine(state), *build_layers(state, game)]
+            self.reseed(seed + np.arange(worlds))
+
+    def reseed(self, seeds: ArrayLike) -> None:
+        """Start every world's first episode."""
+        self.state.worlds["seed"][:] = seeds
+        self.state.worlds["episode"][:] = -1
+        self.reset(np.arange(len(self.state.worlds)))
+
+    def reset(self, fresh: Ints) -> None:
+        """Start the next episode in the worlds with these indices."""
+        self.state.worlds["episode"][fresh] += 1
+        for layer in self.layers:
+            layer.reset(fresh)
+
+    def switch(self) -> None:
+        """Turn `state.orders` into safe wheel commands, which a link may then send."""
+        s = self.state
+        switch(s.worlds, s.robots, s.orders, s.bodies, s.travel, s.layout, self._dt)
+
+    def advance(self) -> None:
+        """Move the robots, then run the engine, the hazards and the rules."""
+        state = self.state
+        state.rewards.fill(0)
+        drive_virtual(state.worlds, state.robots, state.travel, self._dt)
+        for layer in self.layers:
+            layer.step()
+
+    def warm_up(self) -> None:
+        """Compile all that a tick can need, then start the first episode again."""
+        for _ in range(self.scenario.rate):
+            self.switch()
+            self.advance()
+        self.reseed(self.state.worlds["seed"])
+
+    def field(self, name: str, x: ArrayLike, y: ArrayLike, world: int = 0) -> Floats:
+        """The value of "temp", "gas" or "rad" at any points, in the units of the reading."""
+        return self.state.sample(self.state.fields[name], x, y, world)

@@ -1,0 +1,1 @@
+"""The files that people edit: scenarios, rigs and robot profiles."""

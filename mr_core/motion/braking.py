@@ -1,0 +1,138 @@
+"""The filter that makes a robot feel walls, the table's edge and debris through its wheels.
+
+A physical robot is seen late and obeys late, so stopping on contact would end far inside a wall.
+The filter works out where the robot would come to rest if it were told to stop now, and limits
+the forward speed by the gap there. Turning is left free.
+"""
+
+import math
+
+from mrtable.mr_core.geometry.hulls import hull_gap
+from mrtable.mr_core.geometry.walls import Layout, cell_at, edge_gap, wall_gap, walls_within
+from mrtable.mr_core.kernels import inline
+from mrtable.mr_core.motion.drive import Course, logged, roll
+from mrtable.mr_core.records import Rows, Singles
+from mrtable.mr_core.world.entities import Body, Robot
+
+BRAKING_S = 0.25
+"""A robot may close a gap no faster than in this time."""
+CRAWL = 0.06
+"""Speed along a wall that it touches. Faster, a small wheel error would carry it through."""
+PUSH_SPEED = 0.08
+"""Speed behind weightless debris."""
+
+_ESCAPE = 0.008  # At this depth in a wall, only driving almost straight out is allowed.
+_GRAZING = 0.7  # Sine of the steepest approach that is steered along the wall.
+_STEERING_S = 0.12
+
+Headings = tuple[float, float, float, float]
+"""The direction of travel as a command starts to act, and when it has died away."""
+Limit = tuple[float, float]
+"""A speed, and the turn in radians that would lead along the wall which sets it."""
+
+
+@inline
+def filter_wheels(
+    robot: Robot, layout: Layout, bodies: Rows[Body], log: Singles, tick: int, row: int, dt: float
+) -> None:
+    """Lower the robot's wheel commands to what its surroundings allow."""
+    forward = (robot.wheel_left + robot.wheel_right) / 2
+    turn = (robot.wheel_right - robot.wheel_left) / 2
+    wanted = abs(forward) * robot.top_speed
+    reach = robot.radius + wanted * BRAKING_S
+    pending_s = robot.delay + robot.pose_age
+    if wanted == 0 or _is_open(
+        robot, layout, bodies, reach + robot.top_speed * (pending_s + robot.lag)
+    ):
+        return
+    course = _replay(robot, log, tick, row, pending_s / dt)
+    coast_left, coast_right = robot.speed_left * robot.lag, robot.speed_right * robot.lag
+    rest = roll(course, coast_left, coast_right, robot.wheel_base)
+    turned = roll(rest, -turn * robot.top_speed * dt, turn * robot.top_speed * dt, robot.wheel_base)
+    sign = math.copysign(1.0, forward)
+    headings = (sign * course[2], sign * course[3], sign * turned[2], sign * turned[3])
+
+    speed, steer = _limit_by_walls(robot, layout, rest[0], rest[1], headings, wanted)
+    if not robot.ghost:
+        speed = min(speed, _limit_by_debris(robot, bodies, rest[0], rest[1], headings, reach))
+    if speed < wanted:
+        if steer != 0:
+            steering = abs(steer) / _STEERING_S * robot.wheel_base / (2 * robot.top_speed)
+            turn += math.copysign(max(steering, 1.2 * robot.dead_band), steer)
+        forward = sign * speed / robot.top_speed
+        turn = math.copysign(min(abs(turn), 1 - abs(forward)), turn)
+        robot.wheel_left, robot.wheel_right = forward - turn, forward + turn
+
+
+@inline
+def _is_open(robot: Robot, layout: Layout, bodies: Rows[Body], reach: float) -> bool:
+    nearest_wall = layout.gaps[cell_at(layout, robot.x, robot.y), 0]
+    if min(nearest_wall, edge_gap(layout, robot.x, robot.y)) < reach:
+        return False
+    is_open = True
+    for body in bodies:
+        is_open &= (body.x - robot.x) ** 2 + (body.y - robot.y) ** 2 > (reach + body.reach) ** 2
+    return is_open
+
+
+@inline
+def _replay(robot: Robot, log: Singles, tick: int, row: int, pending_ticks: float) -> Course:
+    """The pose after the commands that were sent but do not show in the known pose yet."""
+    course = (robot.x, robot.y, robot.forward_x, robot.forward_y)
+    share = pending_ticks - int(pending_ticks)
+    for age in range(int(pending_ticks) + 1, 0, -1):
+        left, right = logged(log, tick - age, row)
+        course = roll(course, share * left, share * right, robot.wheel_base)
+        share = 1.0
+    return course
+
+
+@inline
+def _closing(headings: Headings, away_x: float, away_y: float) -> float:
+    """The largest share of the speed that goes towards an obstacle."""
+    first, last = headings[:2], headings[2:]
+    return -min(first[0] * away_x + first[1] * away_y, last[0] * away_x + last[1] * away_y)
+
+
+@inline
+def _tighten(limit: Limit, headings: Headings, gap: float, away_x: float, away_y: float) -> Limit:
+    # Inside a wall, running along it counts as closing, so that errors cannot add up.
+    closing = _closing(headings, away_x, away_y) + min(0.9, max(-gap, 0.0) / _ESCAPE)
+    approach = max(gap, 0.0) / BRAKING_S
+    speed, steer = CRAWL + approach, 0.0
+    if approach < closing * speed:
+        speed = approach / closing
+        if closing < _GRAZING:
+            steer = math.copysign(closing, headings[2] * away_y - headings[3] * away_x)
+    return (speed, steer) if speed < limit[0] else limit
+
+
+@inline
+def _limit_by_walls(
+    robot: Robot, layout: Layout, x: float, y: float, headings: Headings, wanted: float
+) -> Limit:
+    side_gap = layout.half_width - abs(x) - robot.radius
+    end_gap = layout.half_height - abs(y) - robot.radius
+    limit = _tighten((wanted, 0.0), headings, side_gap, -math.copysign(1.0, x), 0.0)
+    limit = _tighten(limit, headings, end_gap, 0.0, -math.copysign(1.0, y))
+    for index in walls_within(layout, x, y, robot.radius + wanted * BRAKING_S):
+        gap, away_x, away_y = wall_gap(layout.walls[index], x, y)
+        limit = _tighten(limit, headings, gap - robot.radius, away_x, away_y)
+    return limit
+
+
+@inline
+def _limit_by_debris(
+    robot: Robot, bodies: Rows[Body], x: float, y: float, headings: Headings, reach: float
+) -> float:
+    speed = math.inf
+    for body in bodies:
+        near = (body.x - x) ** 2 + (body.y - y) ** 2 < (reach + body.reach) ** 2
+        if near and body.hull.corners:
+            gap, away_x, away_y = hull_gap(body.hull, x, y)
+            closing = _closing(headings, away_x, away_y)
+            if closing > 0:
+                can_push = not robot.jammed and body.mass < robot.push_mass
+                push = PUSH_SPEED * (1 - body.mass / robot.push_mass) if can_push else 0.0
+                speed = min(speed, (max(gap - robot.radius, 0.0) / BRAKING_S + push) / closing)
+    return speed

@@ -1,0 +1,50 @@
+"""The switch: actions stay in the orders for the rules, and wheels pass through the filter.
+
+What it leaves in `wheel_left` and `wheel_right` is all that a link or the drive model ever gets.
+"""
+
+from mrtable.mr_core.geometry.walls import Layout
+from mrtable.mr_core.kernels import inline, is_finite, kernel
+from mrtable.mr_core.motion.braking import filter_wheels
+from mrtable.mr_core.motion.drive import run_motors
+from mrtable.mr_core.records import Batch, Rows, Singles
+from mrtable.mr_core.world.entities import NO_ACTION, Body, Order, Robot, World
+
+
+@kernel
+def switch(
+    worlds: Rows[World],
+    robots: Batch[Robot],
+    orders: Batch[Order],
+    bodies: Batch[Body],
+    travel: Singles,
+    layout: Layout,
+    dt: float,
+) -> None:
+    for w in range(len(worlds)):
+        world = worlds[w]
+        for r, robot in enumerate(robots[w]):
+            order = orders[w, r]
+            may_act = robot.active and not robot.lost and not world.stop_all
+            _make_safe(order, may_act)
+            robot.wheel_left, robot.wheel_right = order.left, order.right
+            filter_wheels(robot, layout, bodies[w], travel[w], world.tick, r, dt)
+            run_motors(robot, travel[w], world.tick, r, dt)
+
+
+@inline
+def _make_safe(order: Order, may_act: bool) -> None:
+    """A command with any part that is not finite cannot be trusted at all, so it is a stop."""
+    wheels_finite = is_finite(order.left) and is_finite(order.right)
+    aim_finite = is_finite(order.aim_ahead) and is_finite(order.aim_left)
+    if may_act and wheels_finite and aim_finite:
+        order.left, order.right = _clamp(order.left), _clamp(order.right)
+        order.aim_ahead, order.aim_left = _clamp(order.aim_ahead), _clamp(order.aim_left)
+    else:
+        order.left = order.right = order.aim_ahead = order.aim_left = 0.0
+        order.action = NO_ACTION
+
+
+@inline
+def _clamp(value: float) -> float:
+    return min(max(value, -1.0), 1.0)

@@ -1,0 +1,1 @@
+"""The world-state generator: what each robot knows of the world."""

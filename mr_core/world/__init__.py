@@ -1,0 +1,1 @@
+"""The batched world state, what may change it, and its random streams."""

@@ -1,0 +1,1 @@
+"""Contact engines. An engine moves bodies and resolves contacts, and nothing else."""

@@ -1,0 +1,1 @@
+"""Fire, wind, gas and radiation, with their sensors."""

@@ -1,0 +1,142 @@
+"""Gamma sources: inverse square, narrow-beam shielding by walls and debris, and dose."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from mrtable.mr_core.files.scenario import MATERIALS
+from mrtable.mr_core.geometry.hulls import hull_span
+from mrtable.mr_core.geometry.walls import Layout, wall_cuts, wall_span, walls_within
+from mrtable.mr_core.kernels import inline, kernel
+from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows
+from mrtable.mr_core.views.viewer import BACKGROUND_SV_H
+from mrtable.mr_core.world.entities import Body
+from mrtable.mr_core.world.layer import Layer, Sketch, Timer
+from mrtable.mr_core.world.state import State
+from mrtable.physics.hazards.picture import FieldPicture
+from mrtable.physics.hazards.sources import Sources
+
+PERIOD_S = 0.1
+NEAREST_M = 0.5
+"""Disaster metres. The rate rises no further inside this distance."""
+
+# Air kerma in uGy m2 / (MBq h), taken as uSv, from the lines of ICRP 107.
+GAMMA_CONSTANT = {"Cs-137": 0.077, "Co-60": 0.304, "Ir-192": 0.109, "Am-241": 0.0030}
+# Linear attenuation per metre, from the coefficients of ANSI/ANS-6.4.3.
+ATTENUATION = {
+    "Cs-137": {"concrete": 17.8, "steel": 57.2, "lead": 119.5, "water": 8.6, "wood": 4.9},
+    "Co-60": {"concrete": 13.1, "steel": 41.9, "lead": 65.9, "water": 6.3, "wood": 3.6},
+    "Ir-192": {"concrete": 22.5, "steel": 75.4, "lead": 288.0, "water": 10.8, "wood": 6.2},
+    "Am-241": {"concrete": 63.9, "steel": 909.0, "lead": 5300.0, "water": 19.8, "wood": 11.1},
+}
+
+
+class _Emitters(NamedTuple):
+    """In table metres."""
+
+    places: Floats
+    strength: Floats
+    """Sv/h at one metre, by source."""
+    attenuation: Floats
+    """By source and material."""
+    nearest: float
+
+
+class Radiation(Layer):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        sources, scale = state.scenario.radiation, state.scenario.scale
+        self._timer = Timer(state, PERIOD_S)
+        self._hours = self._timer.period_s * state.scenario.disaster_s_per_s / 3600
+        self._sources = Sources(state, "radiation_source", [source.at for source in sources])
+        self._emitters = _Emitters(
+            self._sources.places,
+            np.array(
+                [GAMMA_CONSTANT[s.isotope] * s.activity_gbq * 1e-3 / scale**2 for s in sources]
+            ),
+            np.array([[ATTENUATION[s.isotope][m] * scale for m in MATERIALS] for s in sources]),
+            NEAREST_M / scale,
+        )
+        self._rate = state.add_reading("rad", typical=1e-5)
+        self._dose = state.add_reading("dose", typical=1e-5)
+        self._sample = partial(_dose_rate, self._emitters, state.bodies, state.layout)
+        state.fields["rad"] = self._sample
+        self._picture = FieldPicture(state, "radiation", period_s=1.0)
+
+    def reset(self, fresh: Ints) -> None:
+        self._sources.reset(fresh)
+        self._dose[fresh] = 0
+        self._sense(self._timer.only(fresh))
+
+    def step(self) -> None:
+        if self._timer.rings():
+            self._sense(self._timer.due)
+            _accumulate(self._rate, self._hours, self._dose, self._timer.due)
+
+    def draw(self, world: int, sketch: Sketch) -> None:
+        # Full strength a robot's width from the strongest source, and faint ten times as far.
+        full = max(self._emitters.strength.max() / 0.015**2, 1e4 * BACKGROUND_SV_H)
+        sketch.fields.append(self._picture.log_field(world, self._sample, full / 30, full))
+        sketch.tokens += self._sources.tokens(world)
+
+    def _sense(self, due: Mask) -> None:
+        self._sample(self.state.robots["x"], self.state.robots["y"], self._rate, due)
+
+
+@kernel
+def _dose_rate(
+    emitters: _Emitters,
+    bodies: Batch[Body],
+    layout: Layout,
+    xs: Floats,
+    ys: Floats,
+    sv_h: Floats,
+    due: Mask,
+) -> None:
+    for w in range(len(bodies)):
+        if due[w]:
+            for p in range(xs.shape[1]):
+                x, y, total = xs[w, p], ys[w, p], BACKGROUND_SV_H
+                for s in range(len(emitters.strength)):
+                    run_x, run_y = emitters.places[w, s, 0] - x, emitters.places[w, s, 1] - y
+                    depth = _shielding(
+                        emitters.attenuation[s], bodies[w], layout, x, y, run_x, run_y
+                    )
+                    squared = max(run_x**2 + run_y**2, emitters.nearest**2)
+                    total += emitters.strength[s] * math.exp(-depth) / squared
+                sv_h[w, p] = total
+
+
+@inline
+def _shielding(
+    attenuation: Floats,
+    bodies: Rows[Body],
+    layout: Layout,
+    x: float,
+    y: float,
+    run_x: float,
+    run_y: float,
+) -> float:
+    """The sum of attenuation times thickness along a line."""
+    length, per_metre = math.sqrt(run_x**2 + run_y**2), 0.0
+    for index in walls_within(layout, x + run_x / 2, y + run_y / 2, length / 2):
+        wall = layout.walls[index]
+        if wall_cuts(wall, x, y, run_x, run_y):
+            enter, leave = wall_span(wall, x, y, run_x, run_y)
+            per_metre += attenuation[wall.material] * max(leave - enter, 0.0)
+    for body in bodies:
+        off_line = abs((body.x - x) * run_y - (body.y - y) * run_x)
+        if off_line < body.reach * length and body.hull.corners:
+            enter, leave = hull_span(body.hull, x, y, run_x, run_y)
+            per_metre += attenuation[body.material] * max(leave - enter, 0.0)
+    return per_metre * length
+
+
+@kernel
+def _accumulate(sv_h: Floats, hours: float, dose: Floats, due: Mask) -> None:
+    for w in range(len(due)):
+        if due[w]:
+            for r in range(dose.shape[1]):
+                dose[w, r] += sv_h[w, r] * hours

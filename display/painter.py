@@ -1,13 +1,55 @@
 """Puts the layers of a scene together."""
 
+import numpy as np
+
+from mrtable.display.layers.backdrop import draw_backdrop
+from mrtable.display.layers.captions import caption_sprites
+from mrtable.display.layers.figures import moving_sprites
+from mrtable.display.layers.flames import flame_sprites
+from mrtable.display.layers.haze import haze_sprites
+from mrtable.display.layers.robots import dim_sprite
+from mrtable.display.layers.solids import debris_sprites
+from mrtable.display.paint.projection import Projection
+from mrtable.display.paint.sprites import as_surface, lay
 from mrtable.mr_core.ports import Image
 from mrtable.mr_core.pose import Point
-from mrtable.mr_core.scene import Scene
+from mrtable.mr_core.scene import Backdrop, Field, Scene
 
 
 class Painter:
+    """Paints scenes into `pixels`. The result depends on the scene alone, not on earlier ones."""
+
     def __init__(self, glass_size: Point, pixels: Image) -> None:
+        self._glass_size = glass_size
         self._pixels = pixels
+        self._surface = as_surface(pixels)
+        self._backdrop: Backdrop | None = None
+        self._backdrop_pixels = np.empty_like(pixels)
+        self._fields: tuple[Field, ...] | None = None
+        self._hazy_pixels = np.empty_like(pixels)
 
     def paint(self, scene: Scene) -> None:
-        self._pixels[:] = (30, 20, 14, 255)
+        size_px = self._surface.get_size()
+        projection = Projection.fit(scene.backdrop.size, self._glass_size, size_px)
+        self._refresh_slow_layers(scene, projection)
+        np.copyto(self._pixels, self._hazy_pixels)
+
+        sprites = debris_sprites(scene.debris, projection)
+        for field in scene.fields:
+            if field.name == "fire":
+                sprites += flame_sprites(field, scene.wind, scene.time_s, projection)
+        sprites += moving_sprites(scene, projection)
+        sprites += caption_sprites(scene, size_px)
+        # Last of all, so that nothing bright ever lies beside a tag.
+        sprites += [dim_sprite(robot, projection) for robot in scene.robots if robot.physical]
+        lay(self._surface, sprites)
+
+    def _refresh_slow_layers(self, scene: Scene, projection: Projection) -> None:
+        # Comparing is free for the same objects, and spares equal ones that came over a network.
+        if scene.backdrop != self._backdrop:
+            draw_backdrop(self._backdrop_pixels, scene.backdrop, projection)
+            self._backdrop, self._fields = scene.backdrop, None
+        if scene.fields != self._fields:
+            np.copyto(self._hazy_pixels, self._backdrop_pixels)
+            lay(as_surface(self._hazy_pixels), haze_sprites(scene.fields, projection))
+            self._fields = scene.fields

@@ -29,11 +29,11 @@ TEAMS = {"red": rgb(0xC8431A), "blue": rgb(0x1668B8)}
 OTHER_TEAM = rgb(0x4A556B)
 
 MATERIALS = {
-    "concrete": rgb(0x566078),
-    "wood": rgb(0x76563F),
-    "steel": rgb(0x3F6A85),
+    "concrete": rgb(0x4C566E),
+    "wood": rgb(0x6C4F3C),
+    "steel": rgb(0x385F79),
     "lead": rgb(0x524C6B),
-    "water": rgb(0x1F6BB0),
+    "water": rgb(0x1F5F9C),
 }
 OTHER_MATERIAL = rgb(0x5C5F66)
 

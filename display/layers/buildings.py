@@ -8,7 +8,14 @@ import numpy as np
 
 from mrtable.display import palette
 from mrtable.display.paint.colours import Colour, mix, shade
-from mrtable.display.paint.outlines import following, girth, inset, long_axes, outward_normals
+from mrtable.display.paint.outlines import (
+    edge_lengths,
+    following,
+    girth,
+    inset,
+    long_axes,
+    outward_normals,
+)
 from mrtable.display.paint.projection import Points, Projection
 from mrtable.display.paint.sketch import Sketch, arc
 from mrtable.display.paint.sprites import Sprite, as_surface, lay
@@ -92,7 +99,7 @@ def _extent(eaves: Points) -> tuple[Points, Points, Points]:
 def _pitched_roof(sketch: Sketch, eaves: Points, colour: Colour, mm: float) -> None:
     """Hipped: each edge has a slope, whose rows of shingles climb to the ridge."""
     lights = 1 + 0.27 * (outward_normals(eaves) @ palette.TOWARDS_MOON)
-    edges = following(eaves) - eaves
+    along = (following(eaves) - eaves) / edge_lengths(eaves)[:, None]
     lower = eaves
     for row in range(1, 60):
         upper = inset(eaves, row * 2.2 * mm)
@@ -101,7 +108,8 @@ def _pitched_roof(sketch: Sketch, eaves: Points, colour: Colour, mm: float) -> N
             sketch.polygon(strip, shade(colour, light))
             sketch.line(strip[:2], 0.3 * mm, shade(colour, 0.76 * light))
         lower = upper
-        if (((following(upper) - upper) * edges).sum(axis=1) / np.hypot(*edges.T) < 4.4 * mm).any():
+        # One more row would turn the shortest edge inside out.
+        if ((following(upper) - upper) * along).sum(axis=1).min() < 4.4 * mm:
             break
     sketch.polygon(lower, shade(colour, 1.2))
     for hip in zip(eaves, lower, strict=True):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mrtable.display.layers.haze import cells
 from mrtable.display.paint.colours import colourise, ramp, rgb
-from mrtable.display.paint.noise import TILE, clouds
+from mrtable.display.paint.noise import TILE, clouds, tiled
 from mrtable.display.paint.projection import Projection
 from mrtable.display.paint.sketch import Sketch
 from mrtable.display.paint.sprites import Sprite, as_surface, blurred, resized
@@ -23,8 +23,8 @@ FLAME_COLUMNS = 960
 """Flames are worked out on a grid of about this width. Lengths below are in its cells."""
 TONGUE = 20
 MARGIN = 30
-EMBER_FLIGHT = 75
-EMBER_SHARE = 0.3
+EMBER_FLIGHT = 100
+EMBER_SHARE = 0.9
 MOST_EMBERS = 120
 EMBER_AGES = 6
 COLOURS = ramp(
@@ -91,8 +91,8 @@ def _blazes(fire: Field, size: tuple[int, int]) -> list[Blaze]:
 
 def _temperature(blaze: Blaze, downwind: Point, time_s: float, unit: float) -> Image:
     # Two textures that slide at different speeds churn, where one would only drift.
-    gusts = _turbulence(clouds(11, 13), blaze.box, downwind, 34 * time_s, unit, 0.5)
-    licks = _turbulence(clouds(12, 9), blaze.box, downwind, 61 * time_s, unit, 0.6)
+    gusts = _turbulence(_texture(11, 14), blaze.box, downwind, 34 * time_s, unit, 0.6)
+    licks = _turbulence(_texture(12, 9), blaze.box, downwind, 61 * time_s, unit, 0.65)
     reach = (gusts.astype(np.float32) - 100) * np.float32(TONGUE * unit / 128)
     heat = cv2.remap(
         blaze.heat,
@@ -100,20 +100,29 @@ def _temperature(blaze: Blaze, downwind: Point, time_s: float, unit: float) -> I
         cv2.scaleAdd(reach, -downwind[1], blaze.grid[1]),
         cv2.INTER_NEAREST,
     )
-    churn = cv2.addWeighted(gusts, 0.55, licks, 0.75, -30)
+    churn = cv2.addWeighted(gusts, 0.7, licks, 0.85, -70)
     return np.asarray(cv2.multiply(heat, churn, scale=1 / 175), np.uint8)
 
 
 def _turbulence(
-    tile: Image, box: pygame.Rect, downwind: Point, travel: float, unit: float, squash: float
+    texture: Image, box: pygame.Rect, downwind: Point, travel: float, unit: float, squash: float
 ) -> Image:
-    """The tile, drawn out along the wind and carried `travel` of its own pixels down it."""
+    """The texture, drawn out along the wind and carried `travel` of its own pixels down it."""
     x, y = downwind[0] / unit, downwind[1] / unit
-    to_tile = np.array([[x * squash, y * squash, 0.0], [-y, x, 0.0]])
-    to_tile[:, 2] = (to_tile[:, :2] @ box.topleft - (travel, 0.07 * travel)) % TILE
+    to_texture = np.array([[x * squash, y * squash, 0.0], [-y, x, 0.0]])
+    start = to_texture[:, :2] @ box.topleft - (travel, 0.07 * travel)
+    least = np.minimum(to_texture[:, :2] * box.size, 0).sum(axis=1)
+    to_texture[:, 2] = (start + least) % TILE - least
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    moved = cv2.warpAffine(tile, to_tile, box.size, flags=flags, borderMode=cv2.BORDER_WRAP)
+    moved = cv2.warpAffine(texture, to_texture, box.size, flags=flags)
     return np.asarray(moved, np.uint8)
+
+
+@lru_cache(maxsize=2)
+def _texture(seed: int, feature: float) -> Image:
+    """Covers the grid at any angle, since OpenCV is many times slower when it has to wrap."""
+    side = math.ceil(math.sqrt(2) * FLAME_COLUMNS) + TILE + 2
+    return tiled(clouds(seed, feature), (side, side))
 
 
 def _embers(fire: Field, downwind: Point, time_s: float, projection: Projection) -> list[Sprite]:

@@ -114,4 +114,5 @@ def fixed_point(points: Points) -> NDArray[np.int32]:
 def arc(radius: float, start: float = 0.0, end: float = math.tau, steps: int = 72) -> Points:
     """Points round (0, 0), anticlockwise as the table is seen."""
     angles = np.linspace(start, end, steps + 1)
-    return np.stack([np.cos(angles), -np.sin(angles)], axis=1) * radius
+    points: Points = np.stack([np.cos(angles), -np.sin(angles)], axis=1) * radius
+    return points

@@ -16,7 +16,7 @@ from mrtable.app.live.loop import Loop
 from mrtable.app.live.report import in_words, summarise
 from mrtable.app.live.wiring import open_table
 from mrtable.app.options import RunOptions
-from mrtable.display.window import NoScreenError, open_window
+from mrtable.display.window import has_screen
 from mrtable.mr_core.errors import InputError
 
 HEADLESS_DEMO_S = 20.0
@@ -24,7 +24,7 @@ HEADLESS_DEMO_S = 20.0
 
 def demo(options: RunOptions) -> None:
     """With nothing to watch, it is short and leaves a picture."""
-    if not options.headless and not _has_screen():
+    if not options.headless and not has_screen():
         print("There is no screen, so this plays a short game headless.", file=sys.stderr)
         options = dataclasses.replace(options, headless=True)
     if options.headless:
@@ -71,14 +71,6 @@ def _play(loop: Loop) -> None:
         while not loop.finished:
             loop.tick()
             progress.advance(task)
-
-
-def _has_screen() -> bool:
-    try:
-        open_window((1.0, 1.0), full_screen=False).close()
-    except NoScreenError:
-        return False
-    return True
 
 
 def _check_picture_path(path: Path | None) -> None:

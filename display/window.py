@@ -1,6 +1,7 @@
 """A screen on a real monitor."""
 
 import os
+import sys
 
 import pygame
 
@@ -108,9 +109,20 @@ def open_window(size_m: tuple[float, float], *, full_screen: bool, monitor: int 
         raise
 
 
+def has_screen() -> bool:
+    try:
+        _start_video()
+    except NoScreenError:
+        return False
+    return True
+
+
 def _start_video() -> None:
     for name, value in SDL_HINTS.items():
         os.environ.setdefault(name, value)
+    if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
+        # Wayland cannot work without it, and prints an error if it is tried.
+        os.environ.setdefault("SDL_VIDEODRIVER", "x11,kmsdrm")
     try:
         pygame.display.init()
     except pygame.error as error:

@@ -29,11 +29,12 @@ class Simulation:
         *,
         worlds: int = 1,
         seed: int = 0,
+        engine: str | None = None,
         profiles: Sequence[Profile] | None = None,
     ) -> None:
         profiles = profiles or file.profiles()
         self.scenario = file.scenario
-        self.engine = "bullet"
+        self.engine = engine or "bullet"
         self._dt = file.scenario.tick_s
         with prefixed(f"{file.path}: "):
             check_scenario(file.scenario, profiles)

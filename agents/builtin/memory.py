@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from mrtable.agents import Vector, View
+from mrtable.agents.builtin.source_finder import SourceFinder
 from mrtable.mr_core.geometry.planning import Planner
 from mrtable.mr_core.pose import Point
 from mrtable.mr_core.records import Floats
 
 _FIRE_REACH = 0.08
 _FIRE_MEMORY_S = 20.0
-_WORRYING_SV_H = 0.05
+_WORRYING_SV_H = 0.02
 _LOOKOUT_EVERY = 3  # Planner cells.
 
 
@@ -20,6 +21,7 @@ class Memory:
         self._planner = planner
         self.victims: dict[int, Point] = {}
         self._fires: dict[int, tuple[Point, float]] = {}
+        self.source = SourceFinder(planner.places, planner.cell)
         self._lasting = np.zeros(len(planner.places))
         steps = np.round((planner.places - planner.places[0]) / planner.cell)
         self._lookouts = np.flatnonzero((steps % _LOOKOUT_EVERY == 0).all(axis=1))
@@ -31,8 +33,6 @@ class Memory:
         self._update_victims(view, here)
         for fire in view.all("fire"):
             self._fires[fire.id] = view.to_table(fire), view.time
-        if view.readings["rad"] > _WORRYING_SV_H:
-            self.avoid(here, 5 * view.radius, 3 * view.readings["rad"] / _WORRYING_SV_H)
         places = self._planner.places[self.unseen]
         seen = np.hypot(*(places - here).T) < 0.7 * view.sight
         seen[seen] = self._planner.in_sight(here, places[seen])
@@ -46,7 +46,7 @@ class Memory:
 
     def penalty(self, view: View) -> Floats:
         """By node, for the planner. Light debris costs little: it is pushed aside."""
-        total = self._lasting.copy()
+        total = self._lasting + np.minimum(self.source.dose_rates() / _WORRYING_SV_H, 50)
         for place, seen_at_s in self._fires.values():
             if view.time - seen_at_s < _FIRE_MEMORY_S:
                 total += self._around(place, _FIRE_REACH, 20)
@@ -56,7 +56,7 @@ class Memory:
             )
         for robot in view.all("robot"):
             if robot.distance < 8 * view.radius:
-                total += self._around(view.to_table(robot), 2.6 * view.radius, 8)
+                total += self._around(view.to_table(robot), 3.4 * view.radius, 8)
         return total
 
     def _around(self, place: Point, reach: float, penalty: float) -> Floats:

@@ -41,6 +41,8 @@ class _Pilot:
         self._phase = view.id * _GOLDEN_SHARE % 1
 
     def drive(self, view: View) -> Command:
+        here = view.to_table(Vector(0, 0))
+        self._memory.source.note(here, view.readings["rad"])
         if escape := self._unjammer.escape(view):
             self._memory.avoid(view.to_table(Vector(2 * view.radius, 0)), 2 * view.radius, 4)
             return escape
@@ -49,7 +51,6 @@ class _Pilot:
         if stamp != self._plan_stamp:
             self._plan_stamp = stamp
             self._replan(view)
-        here = view.to_table(Vector(0, 0))
         nearest = int(np.hypot(*(self._path - here).T).argmin())
         x, y = self._path[min(nearest + 4, len(self._path) - 1)].tolist()
         return Command.toward(past_robots(view, view.from_table((x, y)) * 1.5), speed=0.4)

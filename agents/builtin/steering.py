@@ -13,11 +13,11 @@ def past_robots(view: View, aim: Vector) -> Vector:
     direction = aim.unit()
     bent = direction
     for other in view.all("robot"):
-        nearness = (4.5 * view.radius - other.distance) / (2.5 * view.radius)
+        nearness = (5.5 * view.radius - other.distance) / (2.5 * view.radius)
         offset = other.turned(-aim.bearing)
         if nearness > 0 and 0 < offset.ahead < aim.distance + 2 * view.radius:
             side = 1 if offset.left < -0.5 * view.radius else -1
-            in_the_way = max(0.0, 1 - abs(offset.left) / (2.6 * view.radius))
+            in_the_way = max(0.0, 1 - abs(offset.left) / (3.4 * view.radius))
             bent += other.unit().turned(side * math.pi / 2) * (2.5 * nearness * in_the_way)
     return bent.unit() * aim.distance
 

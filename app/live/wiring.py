@@ -44,7 +44,7 @@ def open_table(options: RunOptions, stack: ExitStack) -> Loop:
         camera = devices.open_real_camera(rig, fleet.path, clocks[0], options.fast, stack)
         links = devices.open_real_links(rig, fleet.path, stack)
 
-    simulation = Simulation(file, seed=options.seed, profiles=fleet.profiles)
+    simulation = Simulation(file, seed=options.seed, engine=options.engine, profiles=fleet.profiles)
     screen = (
         None if options.headless else devices.open_screen(rig, fleet.path, fleet.glass_size, stack)
     )

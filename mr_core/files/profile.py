@@ -31,11 +31,17 @@ class Profile(Settings, frozen=True):
     tag_size: Size = 0.020
     tag_height: Size = 0.025
 
+    @property
+    def berth(self) -> float:
+        """The radius that others keep out of. A tag's corners may overhang, and hide another's."""
+        return max(self.radius, 0.85 * self.tag_size)
+
     def on_field(self, glass_per_metre: float) -> "Profile":
         """A physical robot keeps its true size on a field that was scaled to fit the screen."""
         return structs.replace(
             self,
             radius=self.radius / glass_per_metre,
+            tag_size=self.tag_size / glass_per_metre,
             wheel_base=self.wheel_base / glass_per_metre,
             top_speed=self.top_speed / glass_per_metre,
         )

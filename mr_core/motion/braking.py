@@ -1,4 +1,4 @@
-"""The filter that makes a robot feel walls, the table's edge and debris through its wheels.
+"""The filter that makes a robot feel walls, the table's edge, debris and other robots.
 
 A physical robot is seen late and obeys late, so stopping on contact would end far inside a wall.
 The filter works out where the robot would come to rest if it were told to stop now, and limits
@@ -8,9 +8,18 @@ the forward speed by the gap there. Turning is left free.
 import math
 
 from mrtable.mr_core.geometry.hulls import hull_gap
-from mrtable.mr_core.geometry.walls import Layout, cell_at, edge_gap, wall_gap, walls_within
+from mrtable.mr_core.geometry.walls import (
+    NO_BUILDING,
+    Layout,
+    cell_at,
+    edge_gap,
+    in_sight,
+    wall_gap,
+    walls_within,
+)
 from mrtable.mr_core.kernels import inline
 from mrtable.mr_core.motion.drive import Course, logged, roll
+from mrtable.mr_core.pose import Point
 from mrtable.mr_core.records import Rows, Singles
 from mrtable.mr_core.world.entities import Body, Robot
 
@@ -24,6 +33,7 @@ PUSH_SPEED = 0.08
 _ESCAPE = 0.008  # At this depth in a wall, only driving almost straight out is allowed.
 _GRAZING = 0.7  # Sine of the steepest approach that is steered along the wall.
 _STEERING_S = 0.12
+_TAKEN_AWAY_S = 3.0  # A robot unseen for this long is no longer on the table.
 
 Headings = tuple[float, float, float, float]
 """The direction of travel as a command starts to act, and when it has died away."""
@@ -33,17 +43,23 @@ Limit = tuple[float, float]
 
 @inline
 def filter_wheels(
-    robot: Robot, layout: Layout, bodies: Rows[Body], log: Singles, tick: int, row: int, dt: float
+    robots: Rows[Robot],
+    row: int,
+    layout: Layout,
+    bodies: Rows[Body],
+    log: Singles,
+    tick: int,
+    dt: float,
 ) -> None:
-    """Lower the robot's wheel commands to what its surroundings allow."""
+    """Lower one robot's wheel commands to what its surroundings allow."""
+    robot = robots[row]
     forward = (robot.wheel_left + robot.wheel_right) / 2
     turn = (robot.wheel_right - robot.wheel_left) / 2
     wanted = abs(forward) * robot.top_speed
     reach = robot.radius + wanted * BRAKING_S
     pending_s = robot.delay + robot.pose_age
-    if wanted == 0 or _is_open(
-        robot, layout, bodies, reach + robot.top_speed * (pending_s + robot.lag)
-    ):
+    coasting = robot.top_speed * (pending_s + robot.lag)
+    if wanted == 0 or _is_open(robots, row, layout, bodies, reach + coasting, coasting):
         return
     course = _replay(robot, log, tick, row, pending_s / dt)
     coast_left, coast_right = robot.speed_left * robot.lag, robot.speed_right * robot.lag
@@ -52,9 +68,12 @@ def filter_wheels(
     sign = math.copysign(1.0, forward)
     headings = (sign * course[2], sign * course[3], sign * turned[2], sign * turned[3])
 
-    speed, steer = _limit_by_walls(robot, layout, rest[0], rest[1], headings, wanted)
+    limit = _limit_by_walls(robot, layout, rest[0], rest[1], headings, wanted)
+    speed, steer = _limit_by_robots(limit, robots, row, rest[0], rest[1], headings)
     if not robot.ghost:
-        speed = min(speed, _limit_by_debris(robot, bodies, rest[0], rest[1], headings, reach))
+        speed = min(
+            speed, _limit_by_debris(robot, layout, bodies, rest[0], rest[1], headings, reach)
+        )
     if speed < wanted:
         if steer != 0:
             steering = abs(steer) / _STEERING_S * robot.wheel_base / (2 * robot.top_speed)
@@ -65,13 +84,21 @@ def filter_wheels(
 
 
 @inline
-def _is_open(robot: Robot, layout: Layout, bodies: Rows[Body], reach: float) -> bool:
+def _is_open(
+    robots: Rows[Robot], row: int, layout: Layout, bodies: Rows[Body], reach: float, coasting: float
+) -> bool:
+    """A quick test that nothing is near enough to matter."""
+    robot = robots[row]
     nearest_wall = layout.gaps[cell_at(layout, robot.x, robot.y), 0]
     if min(nearest_wall, edge_gap(layout, robot.x, robot.y)) < reach:
         return False
     is_open = True
     for body in bodies:
         is_open &= (body.x - robot.x) ** 2 + (body.y - robot.y) ** 2 > (reach + body.reach) ** 2
+    reach += robot.berth - robot.radius + coasting
+    for r, other in enumerate(robots):
+        apart = (other.x - robot.x) ** 2 + (other.y - robot.y) ** 2 > (reach + other.berth) ** 2
+        is_open &= apart | (r == row)
     return is_open
 
 
@@ -95,16 +122,21 @@ def _closing(headings: Headings, away_x: float, away_y: float) -> float:
 
 
 @inline
-def _tighten(limit: Limit, headings: Headings, gap: float, away_x: float, away_y: float) -> Limit:
+def _approach(limit: Limit, headings: Headings, gap: float, away: Point, extra: float) -> Limit:
+    """Tighten a limit so that the gap is not closed too fast. `extra` adds to the closing."""
+    closing = _closing(headings, away[0], away[1]) + extra
+    if max(gap, 0.0) >= closing * limit[0] * BRAKING_S:
+        return limit
+    steer = math.copysign(closing, headings[2] * away[1] - headings[3] * away[0])
+    return max(gap, 0.0) / (BRAKING_S * closing), steer if closing < _GRAZING else 0.0
+
+
+@inline
+def _near_wall(limit: Limit, headings: Headings, gap: float, away: Point) -> Limit:
+    speed = CRAWL + max(gap, 0.0) / BRAKING_S
     # Inside a wall, running along it counts as closing, so that errors cannot add up.
-    closing = _closing(headings, away_x, away_y) + min(0.9, max(-gap, 0.0) / _ESCAPE)
-    approach = max(gap, 0.0) / BRAKING_S
-    speed, steer = CRAWL + approach, 0.0
-    if approach < closing * speed:
-        speed = approach / closing
-        if closing < _GRAZING:
-            steer = math.copysign(closing, headings[2] * away_y - headings[3] * away_x)
-    return (speed, steer) if speed < limit[0] else limit
+    depth = min(0.9, max(-gap, 0.0) / _ESCAPE)
+    return _approach((speed, 0.0) if speed < limit[0] else limit, headings, gap, away, depth)
 
 
 @inline
@@ -113,17 +145,41 @@ def _limit_by_walls(
 ) -> Limit:
     side_gap = layout.half_width - abs(x) - robot.radius
     end_gap = layout.half_height - abs(y) - robot.radius
-    limit = _tighten((wanted, 0.0), headings, side_gap, -math.copysign(1.0, x), 0.0)
-    limit = _tighten(limit, headings, end_gap, 0.0, -math.copysign(1.0, y))
+    limit = _near_wall((wanted, 0.0), headings, side_gap, (-math.copysign(1.0, x), 0.0))
+    limit = _near_wall(limit, headings, end_gap, (0.0, -math.copysign(1.0, y)))
     for index in walls_within(layout, x, y, robot.radius + wanted * BRAKING_S):
         gap, away_x, away_y = wall_gap(layout.walls[index], x, y)
-        limit = _tighten(limit, headings, gap - robot.radius, away_x, away_y)
+        limit = _near_wall(limit, headings, gap - robot.radius, (away_x, away_y))
+    return limit
+
+
+@inline
+def _limit_by_robots(
+    limit: Limit, robots: Rows[Robot], row: int, x: float, y: float, headings: Headings
+) -> Limit:
+    for r, other in enumerate(robots):
+        stopping_s = other.delay + other.pose_age + other.lag
+        coasting = (other.speed_left + other.speed_right) / 2 * stopping_s
+        away_x = x - other.x - coasting * other.forward_x
+        away_y = y - other.y - coasting * other.forward_y
+        berth, squared = robots[row].berth + other.berth, away_x**2 + away_y**2
+        near = 0 < squared < (berth + limit[0] * BRAKING_S) ** 2
+        if near and r != row and other.unseen_s < _TAKEN_AWAY_S:
+            distance = math.sqrt(squared)
+            away = (away_x / distance, away_y / distance)
+            limit = _approach(limit, headings, distance - berth, away, 0.0)
     return limit
 
 
 @inline
 def _limit_by_debris(
-    robot: Robot, bodies: Rows[Body], x: float, y: float, headings: Headings, reach: float
+    robot: Robot,
+    layout: Layout,
+    bodies: Rows[Body],
+    x: float,
+    y: float,
+    headings: Headings,
+    reach: float,
 ) -> float:
     speed = math.inf
     for body in bodies:
@@ -132,7 +188,18 @@ def _limit_by_debris(
             gap, away_x, away_y = hull_gap(body.hull, x, y)
             closing = _closing(headings, away_x, away_y)
             if closing > 0:
-                can_push = not robot.jammed and body.mass < robot.push_mass
-                push = PUSH_SPEED * (1 - body.mass / robot.push_mass) if can_push else 0.0
+                push = _push_speed(robot, layout, body, away_x, away_y)
                 speed = min(speed, (max(gap - robot.radius, 0.0) / BRAKING_S + push) / closing)
     return speed
+
+
+@inline
+def _push_speed(robot: Robot, layout: Layout, body: Body, away_x: float, away_y: float) -> float:
+    if robot.jammed or body.mass >= robot.push_mass:
+        return 0.0
+    speed = PUSH_SPEED * (1 - body.mass / robot.push_mass)
+    # A jam shows late, so go gently where the piece is about to meet a wall.
+    ahead = body.reach + PUSH_SPEED * BRAKING_S
+    x, y = body.x - away_x * ahead, body.y - away_y * ahead
+    has_room = edge_gap(layout, x, y) > 0 and in_sight(layout, body.x, body.y, x, y, NO_BUILDING)
+    return speed if has_room else min(speed, 0.4 * PUSH_SPEED)

@@ -22,7 +22,8 @@ Course = tuple[float, float, float, float]
 """x, y and the forward unit vector."""
 
 _SLIP = purpose("slip")
-_FROM_PROFILE = ("radius", "wheel_base", "top_speed", "dead_band", "lag", "delay", "slip")
+_BODY = ("radius", "berth", "wheel_base", "top_speed", "push_mass")
+_MOTORS = ("dead_band", "lag", "delay", "slip")
 
 
 def new_travel_log(worlds: int, robots: int) -> Singles:
@@ -48,7 +49,7 @@ def new_robots(
         gain_left=1,
         gain_right=1,
         active=True,
-        **{key: [getattr(p, key) for p in profiles] for key in (*_FROM_PROFILE, "push_mass")},
+        **{key: [getattr(p, key) for p in profiles] for key in _BODY + _MOTORS},
     )
 
 

@@ -28,7 +28,8 @@ def switch(
             may_act = robot.active and not robot.lost and not world.stop_all
             _make_safe(order, may_act)
             robot.wheel_left, robot.wheel_right = order.left, order.right
-            filter_wheels(robot, layout, bodies[w], travel[w], world.tick, r, dt)
+            filter_wheels(robots[w], r, layout, bodies[w], travel[w], world.tick, dt)
+        for r, robot in enumerate(robots[w]):
             run_motors(robot, travel[w], world.tick, r, dt)
 
 

@@ -29,6 +29,8 @@ class Robot(Record):
     """The heading as a unit vector, kept so that no tick needs a sine."""
 
     radius: float
+    berth: float
+    """The radius that other robots keep out of."""
     wheel_base: float
     top_speed: float
     dead_band: float

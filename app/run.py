@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from mrtable.app.live.devices import memory_screen
+from mrtable.app.live.emulator import Emulator
 from mrtable.app.live.loop import Loop
 from mrtable.app.live.report import in_words, summarise
 from mrtable.app.live.wiring import open_table
@@ -55,6 +56,8 @@ def run(options: RunOptions) -> None:
     print(json.dumps(summary) if options.as_json else in_words(summary))
     if options.screenshot:
         canvas = memory_screen(loop.screen.size_m if loop.screen else loop.scene().backdrop.size)
+        if isinstance(loop.clock, Emulator):
+            canvas.bodies = loop.clock.bodies
         canvas.show(loop.scene())
         canvas.save(options.screenshot)
         print(f"Saved the last picture as {options.screenshot}", file=sys.stderr)

@@ -1,10 +1,14 @@
 """A screen in memory."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from mrtable.display.bodies import Body, body_sprites
+from mrtable.display.paint.projection import Projection
+from mrtable.display.paint.sprites import Sprite, as_surface, lay
 from mrtable.display.painter import Painter
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.ports import Image, Request
@@ -22,6 +26,8 @@ class Canvas:
         self._pixels = np.zeros((size_px[1], size_px[0], 4), np.uint8)
         self._pixels[..., 3] = 255
         self._painter = Painter(size_m, self._pixels)
+        self.bodies: Callable[[], Sequence[Body]] = tuple
+        """What stands on the glass. It is asked only when a person is to see the picture."""
 
     @property
     def size_m(self) -> tuple[float, float]:
@@ -46,17 +52,26 @@ class Canvas:
         """What is showing, as C-contiguous [row, column, BGRA]. Not a copy."""
         return self._pixels
 
+    def from_above(self) -> Image:
+        """What a person sees: `pixels`, with the bodies standing on them."""
+        sprites = self._body_sprites()
+        if not sprites:
+            return self._pixels
+        picture = self._pixels.copy()
+        lay(as_surface(picture), sprites)
+        return picture
+
     def requests(self) -> list[Request]:
         return []
 
     def save(self, path: str | Path) -> None:
-        """Write what is showing as a PNG or JPEG, or raise `InputError`."""
+        """Write what a person sees as a PNG or JPEG, or raise `InputError`."""
         path = Path(path)
         suffix = path.suffix.lower()
         if suffix not in PICTURE_SUFFIXES:
             raise InputError(f"{path}: cannot save this kind of picture. End it in .png or .jpg.")
         # `imwrite` gives no reason when it fails, and garbles non-ASCII paths on Windows.
-        _, encoded = cv2.imencode(suffix, cv2.cvtColor(self._pixels, cv2.COLOR_BGRA2BGR))
+        _, encoded = cv2.imencode(suffix, cv2.cvtColor(self.from_above(), cv2.COLOR_BGRA2BGR))
         try:
             path.write_bytes(encoded.tobytes())
         except OSError as error:
@@ -67,3 +82,7 @@ class Canvas:
 
     def close(self) -> None:
         """A canvas holds nothing but memory, and can still be saved afterwards."""
+
+    def _body_sprites(self) -> list[Sprite]:
+        glass = Projection.fit(self._size_m, self._size_m, self._size_px)
+        return body_sprites(self.bodies(), glass)

@@ -39,7 +39,7 @@ class Painter:
             if field.name == "fire":
                 sprites += flame_sprites(field, scene.wind, scene.time_s, projection)
         sprites += moving_sprites(scene, projection)
-        sprites += caption_sprites(scene, size_px)
+        sprites += caption_sprites(scene, projection)
         # Last of all, so that nothing bright ever lies beside a tag.
         sprites += [dim_sprite(robot, projection) for robot in scene.robots if robot.physical]
         lay(self._surface, sprites)

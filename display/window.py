@@ -6,6 +6,7 @@ import sys
 import pygame
 
 from mrtable.display.canvas import Canvas
+from mrtable.display.paint.sprites import as_surface, lay
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.ports import Image, Request
 from mrtable.mr_core.scene import Scene
@@ -42,8 +43,6 @@ class Window(Canvas):
         super().__init__(size_m, window.get_surface().get_size())
         self._window = window
         self._is_open = True
-        self._picture = pygame.image.frombuffer(self.pixels().data, self.size_px, "BGRA")
-        self._picture.set_alpha(None)
         self._present()
 
     def show(self, scene: Scene) -> None:
@@ -76,10 +75,13 @@ class Window(Canvas):
         pygame.event.pump()
         surface = self._window.get_surface()
         if surface.get_size() == self.size_px:
-            surface.blit(self._picture)
+            # Straight onto the window, which spares a copy of the whole picture.
+            surface.blit(_opaque(self.pixels()))
+            lay(surface, self._body_sprites())
         else:
             # A tiling window manager resizes even a window of fixed size.
-            surface.blit(pygame.transform.smoothscale(self._picture, surface.get_size()))
+            picture = _opaque(self.from_above())
+            surface.blit(pygame.transform.smoothscale(picture, surface.get_size()))
         self._window.flip()
 
 
@@ -115,6 +117,12 @@ def has_screen() -> bool:
     except NoScreenError:
         return False
     return True
+
+
+def _opaque(image: Image) -> pygame.Surface:
+    surface = as_surface(image)
+    surface.set_alpha(None)
+    return surface
 
 
 def _start_video() -> None:

@@ -5,10 +5,12 @@ They bump into each other and know nothing of virtual things. Lengths are metres
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from mrtable.app.live.fleet import Member
+from mrtable.display.bodies import Body, Pattern
 from mrtable.mr_core.files.rig import LinkEntry
 from mrtable.mr_core.kernels import inline, kernel
 from mrtable.mr_core.motion.drive import drive_virtual, new_robots, new_travel_log, run_motors
@@ -19,6 +21,7 @@ from mrtable.mr_core.world.streams import purpose
 from mrtable.physics.engines.contact import disc_gap
 from mrtable.robot_link.emulated import EmulatedLink
 from mrtable.vision.emulated_camera import PlacedTag
+from mrtable.vision.tag_bitmaps import BITMAP_CELLS, SQUARE_CELLS, tag_bitmap
 
 _STEP_S = 1 / 120
 
@@ -38,7 +41,7 @@ class Emulator:
             for link in links
         }
         self.robots = new_robots([member.profile for member in members], poses, _STEP_S)
-        """The truth, for scoring and for tests."""
+        """The truth, for scoring, for onlookers and for tests."""
         self._members = members
         self._world = new_rows(World, 1, key=seed ^ purpose("emulator"))
         self._travel = new_travel_log(1, len(members))
@@ -63,12 +66,23 @@ class Emulator:
             for m, pose in zip(self._members, poses, strict=True)
         ]
 
+    def bodies(self) -> list[Body]:
+        return [
+            Body(t.pose, t.body_radius, t.size * BITMAP_CELLS / SQUARE_CELLS, _pattern(t.tag))
+            for t in self.tags()
+        ]
+
     def _step(self, middle_s: float) -> None:
         heard = {name: link.wheels(middle_s) for name, link in self.links.items()}
         wheels = np.array([heard[m.link][m.address] for m in self._members], float).reshape(-1, 2)
         _obey(self.robots, wheels, self._travel[0], self._steps)
         drive_virtual(self._world, np.expand_dims(self.robots, 0), self._travel, _STEP_S)  # type: ignore[call-overload]
         _bump(self.robots)
+
+
+@cache
+def _pattern(tag: int) -> Pattern:
+    return tuple(row.tobytes() for row in tag_bitmap(tag))
 
 
 @kernel

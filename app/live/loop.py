@@ -1,6 +1,7 @@
 """The tick of a live table. Every rig runs through this one loop."""
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -16,7 +17,6 @@ from mrtable.mr_core.world.inputs import Inputs
 
 if TYPE_CHECKING:
     from mrtable.app.live.physical import PhysicalRobots
-    from mrtable.display.video import VideoFile
 
 STOPPED_BANNER = "All robots stopped. Press Enter to go on."
 
@@ -38,7 +38,10 @@ class Pacer:
 
 
 class Loop:
-    """`clocks` starts with the rig's own. An emulated rig in real time adds the wall clock."""
+    """`clocks` starts with the rig's own. An emulated rig in real time adds the wall clock.
+
+    `film` adds the picture just drawn to a video.
+    """
 
     def __init__(
         self,
@@ -47,10 +50,10 @@ class Loop:
         clocks: list[Clock],
         screen: Screen | None,
         physical: "PhysicalRobots | None",
-        video: "VideoFile | None",
+        film: Callable[[], None] | None,
     ) -> None:
         self.table, self.crew, self.screen, self.physical = table, crew, screen, physical
-        self.clock, self._video = clocks[0], video
+        self.clock, self._film = clocks[0], film
         self.stopwatch = Stopwatch()
         self.stop_all = self.quit = False
         self._viewer, self._scenes = Viewer(table.state), SceneMaker(table.simulation)
@@ -130,6 +133,6 @@ class Loop:
             self.stopwatch.lap("scene")
             self.screen.show(scene)
             self.stopwatch.lap("drawing")
-            if self._video:
-                self._video.add(self.screen.pixels())
+            if self._film:
+                self._film()
                 self.stopwatch.lap("video")

@@ -1,7 +1,8 @@
 """Puts a live table together. Files and devices are checked first, before anything slow."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 from msgspec import structs
 
@@ -12,6 +13,7 @@ from mrtable.app.live.fleet import Fleet, muster
 from mrtable.app.live.loop import Loop
 from mrtable.app.live.physical import PhysicalRobots
 from mrtable.app.options import RunOptions
+from mrtable.display.canvas import Canvas
 from mrtable.display.video import VideoFile
 from mrtable.games.simulation import Simulation
 from mrtable.games.table import Table
@@ -50,13 +52,13 @@ def open_table(options: RunOptions, stack: ExitStack) -> Loop:
     )
     if screen is None and (rig.emulated or options.video):
         screen = devices.memory_screen(fleet.glass_size)
-    video = None
+    film = None
     if screen and options.video:
-        video = VideoFile(options.video, screen.size_px, file.scenario.rate)
-        stack.enter_context(closing(video))
+        film = _film(screen, options.video, file.scenario.rate, stack)
     if screen and rig.emulated:
         emulator, camera = _emulate(fleet, simulation, screen, options.seed, stack)
         clocks, links = [emulator, *clocks], emulator.links
+        screen.bodies = emulator.bodies
 
     physical = None
     if camera:
@@ -66,7 +68,12 @@ def open_table(options: RunOptions, stack: ExitStack) -> Loop:
             height = rig.cameras[0].height
             model = devices.calibrate(camera, screen, clocks[0], height, tag_height).model
         physical = PhysicalRobots(fleet, camera, model, links)
-    return Loop(Table(simulation), crew, clocks, screen, physical, video)
+    return Loop(Table(simulation), crew, clocks, screen, physical, film)
+
+
+def _film(screen: Canvas, path: Path, rate: float, stack: ExitStack) -> Callable[[], None]:
+    video = stack.enter_context(closing(VideoFile(path, screen.size_px, rate)))
+    return lambda: video.add(screen.from_above())
 
 
 def _emulate(

@@ -1,22 +1,25 @@
-"""The score, the status and the clock along the top edge, and the banner across the middle."""
+"""The score, the status and the clock along the top edge, and the banner near the middle."""
 
 import math
 from functools import lru_cache
 
-import numpy as np
-
 from mrtable.display import palette
+from mrtable.display.layers.robots import dim_radius
 from mrtable.display.paint.colours import Colour, mix, shade
 from mrtable.display.paint.lettering import text_width
+from mrtable.display.paint.projection import Projection
 from mrtable.display.paint.sketch import Sketch
 from mrtable.display.paint.sprites import Sprite
 from mrtable.mr_core.scene import Scene
 
 LAST_SECONDS = 10
 PALE = mix(palette.GREY, palette.WHITE, 0.6)
+BANNER_PLACES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9)
+"""Shares of the way down the picture, the best first."""
 
 
-def caption_sprites(scene: Scene, size_px: tuple[int, int]) -> list[Sprite]:
+def caption_sprites(scene: Scene, projection: Projection) -> list[Sprite]:
+    size_px = projection.size_px
     captions = [
         (f"{team} {round(points, 1) + 0:.10g}", _team_colour(team))
         for team, points in scene.score.items()
@@ -37,7 +40,7 @@ def caption_sprites(scene: Scene, size_px: tuple[int, int]) -> list[Sprite]:
         sprites.append(Sprite(pill, (x, height // 6)))
         x += pill.get_width()
     if scene.banner:
-        sprites.append(_banner(scene.banner, size_px))
+        sprites.append(_banner(scene, projection))
     return sprites
 
 
@@ -58,17 +61,37 @@ def _pill(words: str, colour: Colour, height: int) -> Sprite:
     return sketch.sprite()
 
 
+def _banner(scene: Scene, projection: Projection) -> Sprite:
+    """As near the middle as it can be without lying under physical robots, which dim it."""
+    width, height = projection.size_px
+    pill = _banner_pill(scene.banner, projection.size_px).surface
+    discs = [
+        (*projection.point(robot.x, robot.y), dim_radius(robot, projection) * projection.px_per_m)
+        for robot in scene.robots
+        if robot.physical
+    ]
+
+    def robots_over(middle: float) -> int:
+        return sum(
+            abs(x - width / 2) < radius + pill.get_width() / 2
+            and abs(y - middle) < radius + pill.get_height() / 2
+            for x, y, radius in discs
+        )
+
+    middle = min((share * height for share in BANNER_PLACES), key=robots_over)
+    return Sprite(pill, pill.get_rect(center=(width // 2, round(middle))).topleft)
+
+
 @lru_cache(maxsize=4)
-def _banner(words: str, size_px: tuple[int, int]) -> Sprite:
-    """A dark band with muted letters: a bright one would outshine the tags."""
-    width, height = size_px[0], max(16, size_px[1] // 11)
-    top = (size_px[1] - height) // 2
-    sketch = Sketch((0, top), (width, height))
-    band = np.array([(0, top), (width, top), (width, top + height), (0, top + height)])
-    sketch.polygon(band, palette.INK, 0.86)
-    for edge in (band[:2], band[2:]):
-        sketch.line(edge, height / 24, shade(palette.AMBER, 0.55))
-    letters = 0.6 * height
-    letters *= min(1.0, 0.92 * width / max(1.0, text_width(words, letters)))
-    sketch.text(words, (width / 2, top + 0.52 * height), letters, shade(palette.AMBER, 0.8))
+def _banner_pill(words: str, size_px: tuple[int, int]) -> Sprite:
+    """Dark, with muted letters: a bright one would outshine the tags."""
+    height = max(16, size_px[1] // 18)
+    letters = 0.7 * height
+    letters *= min(1.0, max(1.0, 0.96 * size_px[0] - height) / max(1.0, text_width(words, letters)))
+    width = math.ceil(text_width(words, letters)) + height
+    spine = [(height / 2, height / 2), (width - height / 2, height / 2)]
+    sketch = Sketch((0, 0), (width, height))
+    sketch.line(spine, height - 1, shade(palette.AMBER, 0.65))
+    sketch.line(spine, 0.92 * height - 1, palette.INK, 0.9)
+    sketch.text(words, (width / 2, 0.52 * height), letters, shade(palette.AMBER, 0.8))
     return sketch.sprite()

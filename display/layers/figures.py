@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from mrtable.display.layers.rescued import seated_tokens
 from mrtable.display.layers.robots import (
     dim_radius,
     figure_sprites,
@@ -24,7 +25,7 @@ BERTH_BEARINGS = tuple(map(math.radians, (180, 135, -135, 90, -90, 45, -45)))
 def moving_sprites(scene: Scene, projection: Projection) -> list[Sprite]:
     below: list[Sprite] = []
     passengers: dict[int, list[Token]] = {}
-    for token in scene.tokens:
+    for token in seated_tokens(scene, projection):
         carrier = _carrier(token, scene.robots)
         if carrier is None:
             centre = projection.point(token.x, token.y)

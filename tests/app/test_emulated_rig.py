@@ -4,18 +4,21 @@ import itertools
 import math
 from contextlib import ExitStack
 
+import cv2
 import msgspec
 import pytest
 
 from mrtable.app.live.report import summarise
 from mrtable.app.live.wiring import open_table
 from mrtable.app.options import RunOptions
+from mrtable.app.run import run
 from mrtable.games.simulation import Simulation
 from mrtable.games.table import Table
 from mrtable.mr_core.files.loading import load_scenario
 from mrtable.mr_core.ports import Request
 from mrtable.mr_core.world.inputs import Inputs
-from support.rigs import emulated_loop, run_for, write
+from mrtable.vision.detector import detect
+from support.rigs import agent_file, emulated_loop, run_for, write
 from support.worlds import RADIUS
 
 ROBOT = "[[robots]]\nid = 0\npose = [-0.3, 0, 0]\n"
@@ -136,6 +139,41 @@ def test_the_controller_knows_nothing_that_the_camera_did_not_show(stack, tmp_pa
     cover(loop, False)
     run_for(loop, 0.5)
     assert summarise(loop)["robots"][0]["x"] == pytest.approx(0.2, abs=0.001)
+
+
+def tags_in(picture):
+    return detect(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY))
+
+
+def test_screenshots_and_videos_show_each_robot_with_its_own_tag_where_it_stands(tmp_path):
+    options = RunOptions(
+        str(write(tmp_path / "scenario.toml", "[[robots]]\nid = 0\npose = [-0.3, 0.1, 0.5]\n")),
+        rig=str(write(tmp_path / "rig.toml", RIG)),
+        agents=[str(agent_file(tmp_path, "Command()"))],
+        headless=True,
+        fast=True,
+        seconds=0.2,
+        screenshot=tmp_path / "last.png",
+        video=tmp_path / "game.avi",
+    )
+    run(options)
+    player = cv2.VideoCapture(str(options.video))
+    pictures = [player.read()[1], cv2.imread(str(options.screenshot))]
+    player.release()
+    for picture in pictures:
+        (seen,) = tags_in(picture)
+        assert seen.tag == 17
+        corners = (seen.corners_px / picture.shape[1::-1] - 0.5) * (0.93, -0.52)
+        assert corners.mean(axis=0) == pytest.approx((-0.3, 0.1), abs=0.001)
+        forwards = corners[3] - corners[0]
+        assert forwards == pytest.approx((0.02 * math.cos(0.5), 0.02 * math.sin(0.5)), abs=0.001)
+
+
+def test_the_camera_photographs_a_screen_with_no_robots_drawn_on_it(stack, tmp_path):
+    loop = emulated_loop(stack, tmp_path, ROBOT, "Command()")
+    run_for(loop, 0.2)
+    assert len(tags_in(loop.screen.from_above())) == 1
+    assert not tags_in(loop.screen.pixels())
 
 
 def test_a_larger_field_is_fitted_to_the_screen_and_unlisted_robots_are_virtual(stack, tmp_path):

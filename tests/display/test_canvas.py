@@ -8,7 +8,7 @@ import pytest
 
 from mrtable.display.canvas import Canvas
 from mrtable.mr_core.errors import InputError
-from support.scenes import TABLE, city
+from support.scenes import TABLE, bodies, city
 
 
 @pytest.fixture
@@ -57,6 +57,21 @@ def test_another_process_draws_the_same_pixels_silently_with_no_video_driver(can
     assert subprocess.check_output([sys.executable, "-c", script, path], env=env) == b""
     canvas.show(city())
     assert np.array_equal(cv2.imread(str(path)), canvas.pixels()[..., :3])
+
+
+def test_bodies_are_seen_from_above_but_are_not_on_the_screen(canvas):
+    canvas.show(city())
+    bare = canvas.pixels().copy()
+    canvas.bodies = bodies
+    canvas.show(city())
+    assert not np.array_equal(canvas.from_above(), bare)
+    assert np.array_equal(canvas.pixels(), bare)
+
+
+def test_bodies_cost_nothing_while_nobody_looks(canvas):
+    canvas.bodies = lambda: pytest.fail("The bodies were asked for.")
+    canvas.show(city())
+    canvas.pixels()
 
 
 def test_a_jpeg_is_saved_by_its_suffix(canvas, tmp_path):

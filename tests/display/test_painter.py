@@ -1,6 +1,7 @@
 import math
 from itertools import combinations
 
+import cv2
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -196,6 +197,30 @@ def test_the_score_status_and_clock_hide_little():
     drawn = change(base, seconds_left=60, score={"red": 2, "blue": 10}, status="3 of 8 rescued")
     assert (drawn > 0).mean() < 0.025
     assert not drawn[20:].any()
+
+
+def test_the_banner_hides_little_and_steps_aside_for_a_physical_robot():
+    alone = change(banner="All robots stopped.") > 0
+    assert alone.mean() < 0.03
+    assert centre_of(alone) == pytest.approx((200, 150), abs=2)
+    beside = change(replace(EMPTY, robots=(ROBOT,)), banner="All robots stopped.")
+    assert not beside[distances_from(200, 150) < 31].any()
+    assert (beside > 100).sum() == pytest.approx(
+        (change(banner="All robots stopped.") > 100).sum(), rel=0.1
+    )
+
+
+@pytest.mark.parametrize("counts", [(1, 0), (14, 3), (2, 40)])
+def test_the_rescued_can_be_counted_inside_their_own_refuge(counts):
+    zones = tuple(Zone("refuge", rectangle(x, -0.06, x + 0.12, 0.06)) for x in (-0.15, 0.03))
+    heaps = [Token("victim", x, 0, "rescued") for x in (-0.03, 0.03)]
+    tokens = (heaps[0],) * counts[0] + (heaps[1],) * counts[1]
+    drawn = change(replace(EMPTY, backdrop=Backdrop(GLASS, zones=zones)), tokens=tokens) > 20
+    for left, count in zip((50, 230), counts, strict=True):
+        inside = drawn[90:210, left : left + 120]
+        assert cv2.connectedComponents(inside.astype(np.uint8))[0] - 1 == count
+        inside[:] = False
+    assert not drawn.any()
 
 
 @pytest.mark.parametrize("size_px", [(16, 9), (84, 84), (100, 333)])

@@ -10,7 +10,7 @@ import pytest
 from mrtable.display.window import NoScreenError, open_window
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.ports import Request
-from support.scenes import TABLE, city
+from support.scenes import TABLE, bodies, city
 
 
 @pytest.fixture(scope="module")
@@ -66,12 +66,15 @@ def test_a_window_has_the_shape_of_the_glass_and_fits_the_desktop(glass):
     assert 0.8 < max(width / 800, height / 600) < 1
 
 
-def test_full_screen_puts_every_pixel_on_the_monitor(full_screen, program):
+@pytest.mark.parametrize("robots", [0, 6])
+def test_full_screen_puts_every_pixel_and_body_on_the_monitor(full_screen, program, robots):
+    full_screen.bodies = lambda: bodies(robots)
     full_screen.show(city())
     full_screen.requests()
     grabbed = subprocess.check_output([program("import"), "-silent", "-window", "root", "bmp:-"])
     monitor = cv2.imdecode(np.frombuffer(grabbed, np.uint8), cv2.IMREAD_COLOR)
-    assert np.array_equal(monitor, full_screen.pixels()[..., :3])
+    assert np.array_equal(monitor, full_screen.from_above()[..., :3])
+    assert np.array_equal(monitor, full_screen.pixels()[..., :3]) == (robots == 0)
 
 
 def test_full_screen_hides_the_cursor_stays_awake_and_opens_no_audio(full_screen):

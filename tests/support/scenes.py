@@ -5,6 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from mrtable.display.bodies import Body
+from mrtable.mr_core.pose import Pose
 from mrtable.mr_core.scene import Backdrop, Field, RobotFigure, Scene, Solid, Token, Zone
 
 TABLE = (0.93, 0.52)
@@ -133,6 +135,13 @@ def _fields(tenths):
 
 BACKDROP = _backdrop()
 DEBRIS = _debris()
+
+
+def bodies(count=6):
+    """Stand near the city's robots, each with a made-up tag."""
+    bits = np.random.default_rng(0).integers(0, 2, (count, 6, 6), np.uint8)
+    patterns = [tuple(map(bytes, np.pad(np.pad(each, 1), 1, constant_values=1))) for each in bits]
+    return [Body(Pose(*ROBOT_POSES[i]), 0.0125, 0.025, each) for i, each in enumerate(patterns)]
 
 
 def city(time_s=20.0, robots=8, physical=6):

@@ -4,10 +4,11 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 
 from mrtable.agents import Command, View
-from mrtable.agents.loading import describe_failure, load_agent
+from mrtable.agents.loading import load_agent
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.files.toml import suggest
+from mrtable.mr_core.user_code import describe_failure
 
 
 class Crew:

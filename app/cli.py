@@ -24,6 +24,7 @@ app.add_typer(calibrate, name="calibrate")
 
 class EngineName(enum.StrEnum):
     bullet = "bullet"
+    planar = "planar"
 
 
 def _finite(value: float | None) -> float | None:
@@ -34,7 +35,9 @@ def _finite(value: float | None) -> float | None:
 
 
 Rig = Annotated[str, typer.Option(metavar="sim|emulated|FILE", help="The table's hardware.")]
-Engine = Annotated[EngineName | None, typer.Option(help="The contact engine.")]
+Engine = Annotated[
+    EngineName | None, typer.Option(help="By default bullet, where it is installed.")
+]
 Seed = Annotated[int, typer.Option(min=0, max=2**62, metavar="N", help="Fixes all that is random.")]
 Seconds = Annotated[
     float | None,
@@ -88,6 +91,9 @@ def run(
     screenshot: Screenshot = None,
     video: Video = None,
     as_json: Json = False,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Let the scenario run the Python file that it names.")
+    ] = False,
 ) -> None:
     """Play a scenario. Space stops every robot, Enter goes on, Escape quits."""
     options = RunOptions(**locals())

@@ -18,3 +18,4 @@ class RunOptions:
     screenshot: Path | None = None
     video: Path | None = None
     as_json: bool = False
+    trust: bool = False

@@ -3,33 +3,39 @@
 Each is imported only if it is used, so an unused one costs no start-up and no compiling.
 """
 
-import importlib
 import importlib.util
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 
+from mrtable.games.loading import Game
 from mrtable.games.scenery import Scenery
 from mrtable.mr_core.errors import InputError
-from mrtable.mr_core.files.scenario import Scenario
-from mrtable.mr_core.files.toml import Settings, convert, suggest
+from mrtable.mr_core.files.toml import suggest
+from mrtable.mr_core.motion.spacing import Spacing
 from mrtable.mr_core.views.eyes import ImitatedCamera, Odometry
+from mrtable.mr_core.world.episode import Episodes
 from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
 
-GAMES = ("free", "rescue")
-
-Game = Callable[[State], Iterable[Layer]]
+ENGINES = ("bullet", "planar")
 
 
-def build_engine(state: State) -> Layer:
-    if importlib.util.find_spec("pybullet") is None:
-        raise InputError('PyBullet is not installed. Install it with: pip install ".[bullet]"')
-    from mrtable.physics.engines.bullet import BulletEngine
+def choose_engine(name: str | None) -> str:
+    """By default PyBullet, where it is installed."""
+    has_bullet = importlib.util.find_spec("pybullet") is not None
+    if name is not None and name not in ENGINES:
+        raise InputError(f'engine: found "{name}". {suggest(name, ENGINES)}')
+    if name == "bullet" and not has_bullet:
+        raise InputError(
+            "PyBullet is not installed. Use the planar engine, or in the clone run: "
+            'pip install ".[bullet]"'
+        )
+    return name or ("bullet" if has_bullet else "planar")
 
-    return BulletEngine(state)
 
-
-def build_layers(state: State, game: Game) -> Iterator[Layer]:
-    """All that follows the engine in a tick."""
+def build_layers(state: State, engine: str, game: Game) -> Iterator[Layer]:
+    yield Episodes(state)
+    yield _engine(state, engine)
+    yield Spacing(state)
     if ImitatedCamera.is_needed(state):
         yield ImitatedCamera(state)
     if state.scenario.senses.pose == "odometry":
@@ -37,6 +43,16 @@ def build_layers(state: State, game: Game) -> Iterator[Layer]:
     yield from _hazards(state)
     yield Scenery(state)
     yield from game(state)
+
+
+def _engine(state: State, name: str) -> Layer:
+    if name == "bullet":
+        from mrtable.physics.engines.bullet import BulletEngine
+
+        return BulletEngine(state)
+    from mrtable.physics.engines.planar import PlanarEngine
+
+    return PlanarEngine(state)
 
 
 def _hazards(state: State) -> Iterator[Layer]:
@@ -60,15 +76,3 @@ def _hazards(state: State) -> Iterator[Layer]:
             from mrtable.physics.hazards.shutdown import Shutdown
 
             yield Shutdown(state, reading, limit)
-
-
-def load_game(scenario: Scenario) -> Game:
-    name = scenario.game
-    if name not in GAMES:
-        raise InputError(f'game: found "{name}". {suggest(name, GAMES)}')
-    if name == "free":
-        convert(scenario.rules, Settings, "rules.")
-        return lambda _: []
-    module = importlib.import_module(f"mrtable.games.{name}")
-    rules = convert(scenario.rules, module.Rules, "rules.")
-    return lambda state: module.layers(state, rules)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mrtable.games.assembly import build_engine, build_layers, load_game
+from mrtable.games.assembly import build_layers, choose_engine
+from mrtable.games.loading import load_game
 from mrtable.mr_core.errors import prefixed
 from mrtable.mr_core.files.checks import check_scenario
 from mrtable.mr_core.files.loading import ScenarioFile
@@ -13,7 +14,6 @@ from mrtable.mr_core.files.profile import Profile
 from mrtable.mr_core.motion.drive import drive_virtual
 from mrtable.mr_core.motion.switch import switch
 from mrtable.mr_core.records import Floats, Ints
-from mrtable.mr_core.world.episode import Episodes
 from mrtable.mr_core.world.state import State
 
 
@@ -34,20 +34,20 @@ class Simulation:
     ) -> None:
         profiles = profiles or file.profiles()
         self.scenario = file.scenario
-        self.engine = engine or "bullet"
+        self.engine = choose_engine(engine)
         self._dt = file.scenario.tick_s
         with prefixed(f"{file.path}: "):
             check_scenario(file.scenario, profiles)
-            game = load_game(file.scenario)
+            game = load_game(file)
             self.state = state = State(file.scenario, profiles, worlds)
-            self.layers = [Episodes(state), build_engine(state), *build_layers(state, game)]
+            self.layers = list(build_layers(state, self.engine, game))
             self.reseed(seed + np.arange(worlds))
 
     def reseed(self, seeds: ArrayLike) -> None:
         """Start every world's first episode."""
         self.state.worlds["seed"][:] = seeds
         self.state.worlds["episode"][:] = -1
-        self.reset(np.arange(len(self.state.worlds)))
+        self.reset(self.state.everywhere)
 
     def reset(self, fresh: Ints) -> None:
         """Start the next episode in the worlds with these indices."""

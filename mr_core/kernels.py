@@ -32,6 +32,11 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(function, forceinline=True, **_OPTIONS))
 
 
+def outlined(function: Function) -> Function:
+    """A large helper, compiled once and then called, which keeps compiling short."""
+    return cast(Function, numba.njit(function, **_OPTIONS))
+
+
 def inline_slice(function: Function) -> Function:
     """A helper that returns part of an array, which numba allows only if it is pasted in."""
     return cast(Function, numba.njit(function, inline="always", **_OPTIONS))

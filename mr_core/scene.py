@@ -96,4 +96,4 @@ class Scene(Struct, frozen=True):
     status: str = ""
     """A few words beside the score, such as "3 of 8 rescued"."""
     banner: str = ""
-    """Shown across the table, such as why the robots have stopped."""
+    """A notice on the table, such as why the robots have stopped."""

@@ -87,6 +87,11 @@ def plan_frames(addresses: frozenset[int]) -> tuple[range, ...]:
     return best_plans[-1]
 
 
+def update_bytes(addresses: frozenset[int]) -> int:
+    """On the line for one command to each address, before escapes."""
+    return _plan_bytes(plan_frames(addresses)) if addresses else 0
+
+
 def _plan_bytes(plan: tuple[range, ...]) -> int:
     headers = len(plan) * (sir.OVERHEAD_BYTES + _DRIVE_HEADER_BYTES)
     return headers + _BYTES_PER_ROBOT * sum(map(len, plan))

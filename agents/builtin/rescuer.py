@@ -7,7 +7,7 @@ import numpy as np
 from mrtable.agents import Command, Vector, View
 from mrtable.agents.builtin import wanderer
 from mrtable.agents.builtin.memory import Memory
-from mrtable.agents.builtin.steering import Unjammer, past_robots
+from mrtable.agents.builtin.steering import Unjammer, follow
 from mrtable.mr_core.geometry.planning import Routes, planner_for
 
 _REPLAN_S = 0.5
@@ -51,9 +51,7 @@ class _Pilot:
         if stamp != self._plan_stamp:
             self._plan_stamp = stamp
             self._replan(view)
-        nearest = int(np.hypot(*(self._path - here).T).argmin())
-        x, y = self._path[min(nearest + 4, len(self._path) - 1)].tolist()
-        return Command.toward(past_robots(view, view.from_table((x, y)) * 1.5), speed=0.4)
+        return follow(view, self._path)
 
     def _replan(self, view: View) -> None:
         self._memory.update(view)

@@ -35,15 +35,26 @@ class SourceFinder:
             self._sums *= _MEMORY
             self._sums += np.ones_like(log_strength), log_strength, log_strength**2
 
+    def best_guess(self) -> Point | None:
+        if self.readings < _FEWEST_READINGS:
+            return None
+        x, y = self._candidates[self._fits()[1].argmin()].tolist()
+        return x, y
+
     def dose_rates(self) -> Floats:
         """The worst to expect at each candidate. From a straight path, either side may be right."""
         rates = np.zeros(len(self._candidates))
         if self.readings >= _FEWEST_READINGS:
-            mean, mean_square = self._sums[1:] / self._sums[0]
-            for best in np.argsort(mean_square - mean**2)[:_SHORTLIST]:
+            mean, spread = self._fits()
+            for best in np.argsort(spread)[:_SHORTLIST]:
                 squared = self._squared_distances(self._candidates[best])
                 rates = np.maximum(rates, math.exp(mean[best]) / squared)
         return rates
+
+    def _fits(self) -> tuple[Floats, Floats]:
+        """By candidate, the mean and the variance of the log strength that it would imply."""
+        mean, mean_square = self._sums[1:] / self._sums[0]
+        return mean, mean_square - mean**2
 
     def _squared_distances(self, place: Point) -> Floats:
         xs, ys = self._candidates.T

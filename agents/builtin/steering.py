@@ -2,7 +2,10 @@
 
 import math
 
+import numpy as np
+
 from mrtable.agents import Command, Vector, View
+from mrtable.mr_core.records import Floats
 
 _PATIENCE_S = 1.5
 _BACKING_S = 0.5
@@ -20,6 +23,13 @@ def past_robots(view: View, aim: Vector) -> Vector:
             in_the_way = max(0.0, 1 - abs(offset.left) / (3.4 * view.radius))
             bent += other.unit().turned(side * math.pi / 2) * (2.5 * nearness * in_the_way)
     return bent.unit() * aim.distance
+
+
+def follow(view: View, path: Floats) -> Command:
+    """Steer at the point a few steps on from the nearest one."""
+    nearest = int(np.hypot(*(path - view.to_table(Vector(0, 0))).T).argmin())
+    x, y = path[min(nearest + 4, len(path) - 1)].tolist()
+    return Command.toward(past_robots(view, view.from_table((x, y)) * 1.5), speed=0.4)
 
 
 class Unjammer:

@@ -1,5 +1,6 @@
 """Which of a scenario's robots are physical on a rig, and how the field lies on its glass."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,10 @@ from mrtable.mr_core.files.profile import Profile, load_profile
 from mrtable.mr_core.files.rig import PhysicalRobot, Rig, load_rig
 from mrtable.mr_core.files.toml import find_file
 from mrtable.mr_core.pose import Point, fit_scale
+from mrtable.robot_link.broadcast import update_bytes
+from mrtable.robot_link.sender import airtime_s
+
+LONGEST_UPDATE_S = 0.06
 
 
 class Member(NamedTuple):
@@ -20,6 +25,8 @@ class Member(NamedTuple):
     link: str
     address: int
     profile: Profile
+    airtime_s: float = 0.0
+    """How long its link takes to send every robot on it one command."""
 
 
 class Fleet(NamedTuple):
@@ -58,4 +65,21 @@ def muster(rig_name: str, file: ScenarioFile) -> Fleet:
             f"{path}: robots: none has an id that {file.path} uses. "
             f"Add a [[robots]] table with one of: {', '.join(map(str, rows))}."
         )
+    with prefixed(f"{path}: "):
+        airtimes = _airtimes(rig, members)
+    members = [member._replace(airtime_s=airtimes[member.link]) for member in members]
     return Fleet(rig, path, glass_size, scale, members, profiles)
+
+
+def _airtimes(rig: Rig, members: list[Member]) -> dict[str, float]:
+    airtimes = {}
+    for index, link in enumerate(rig.links):
+        addresses = frozenset(member.address for member in members if member.link == link.name)
+        airtimes[link.name] = update_s = airtime_s(update_bytes(addresses), link.baud)
+        if update_s > LONGEST_UPDATE_S:
+            raise InputError(
+                f"links[{index}].baud: at {link.baud} its {len(addresses)} robots get only "
+                f"{1 / update_s:.1f} commands a second, too few to stop them at walls. Give at "
+                f"least {math.ceil(link.baud * update_s / LONGEST_UPDATE_S)}, or add a link."
+            )
+    return airtimes

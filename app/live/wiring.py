@@ -28,7 +28,7 @@ from mrtable.vision.emulated_camera import EmulatedCamera, mount_for
 
 def open_table(options: RunOptions, stack: ExitStack) -> Loop:
     """The stack closes the devices, which stops the robots, however the run ends."""
-    file = load_scenario(options.scenario)
+    file = load_scenario(options.scenario, trust=options.trust)
     if options.seconds is not None:
         file = file._replace(scenario=structs.replace(file.scenario, seconds=options.seconds))
     fleet = muster(options.rig, file)
@@ -67,7 +67,7 @@ def open_table(options: RunOptions, stack: ExitStack) -> Loop:
             tag_height = max(member.profile.tag_height for member in fleet.members)
             height = rig.cameras[0].height
             model = devices.calibrate(camera, screen, clocks[0], height, tag_height).model
-        physical = PhysicalRobots(fleet, camera, model, links)
+        physical = PhysicalRobots(fleet, camera, model, links, file.scenario.tick_s)
     return Loop(Table(simulation), crew, clocks, screen, physical, film)
 
 

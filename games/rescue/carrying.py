@@ -41,14 +41,13 @@ class Carrying(Layer):
             state.add_reading("carrying"),
             state.add_reading("in_refuge"),
         )
-        self._everywhere = np.arange(len(state.worlds))
 
     def reset(self, fresh: Ints) -> None:
         self._passengers[fresh] = _NOBODY
         self._serve(fresh)
 
     def step(self) -> None:
-        self._serve(self._everywhere)
+        self._serve(self.state.everywhere)
 
     def _serve(self, worlds: Ints) -> None:
         state, victims = self.state, self._victims

@@ -13,6 +13,8 @@ class ScenarioFile(NamedTuple):
     scenario: Scenario
     path: Path
     """Relative paths start from here, and errors name it."""
+    trusted: bool = False
+    """Whether the user has agreed to run the Python file that it names as its game."""
 
     def profiles(self) -> list[Profile]:
         """One for each robot, in the scenario's order."""
@@ -24,7 +26,7 @@ class ScenarioFile(NamedTuple):
         return [loaded[robot.profile] for robot in self.scenario.robots]
 
 
-def load_scenario(name: str | Path) -> ScenarioFile:
+def load_scenario(name: str | Path, *, trust: bool = False) -> ScenarioFile:
     """`name` is a shipped scenario's name or a file's path."""
     path = find_file(name, "scenario")
-    return ScenarioFile(load(path, Scenario), path)
+    return ScenarioFile(load(path, Scenario), path, trust)

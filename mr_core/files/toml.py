@@ -65,6 +65,8 @@ def load(path: Path, schema: type[Loaded]) -> Loaded:
         raise InputError(f"{path}: not valid TOML: {error}.") from None
     except RecursionError:
         raise InputError(f"{path}: its brackets are nested too deeply.") from None
+    if not document:
+        raise InputError(f"{path}: empty. Check that it was saved.")
     return convert(document, schema, f"{path}: ")
 
 

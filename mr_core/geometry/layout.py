@@ -8,8 +8,9 @@ import shapely
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.files.scenario import MATERIALS, Scenario
 from mrtable.mr_core.geometry.shapes import solid_polygons, stretches, table_polygon
-from mrtable.mr_core.geometry.walls import Layout, Wall, wall_gap
+from mrtable.mr_core.geometry.walls import Layout, Wall, WallLanes, wall_gap
 from mrtable.mr_core.kernels import kernel
+from mrtable.mr_core.lanes import WIDTH, lane_rows
 from mrtable.mr_core.pose import Point
 from mrtable.mr_core.records import Floats, Rows, Singles, new_rows
 
@@ -35,7 +36,9 @@ def build_layout(scenario: Scenario) -> Layout:
     gaps -= cell * 0.71  # From the cell's centre to its corner, rounded up.
     nearest = np.argsort(gaps, axis=1, kind="stable").astype(np.uint16)
     gaps.sort(axis=1)
-    return Layout(walls, nearest, gaps, width / 2, height / 2, 1 / cell, *xs.shape[::-1])
+    return Layout(
+        walls, nearest, gaps, *_blocks(walls), width / 2, height / 2, 1 / cell, *xs.shape[::-1]
+    )
 
 
 def free_spots(scenario: Scenario, margin: float) -> Floats:
@@ -73,6 +76,23 @@ def _walls(scenario: Scenario) -> Rows[Wall]:
         material=[MATERIALS.index(piece.material) for piece in pieces],
         building=[piece.building for piece in pieces],
     )
+
+
+def _blocks(walls: Rows[Wall]) -> tuple[Singles, Floats]:
+    """Walls are sorted into upright strips and then upwards, so that each block is compact."""
+    per_strip = WIDTH * max(1, round(math.sqrt(len(walls) / WIDTH)))
+    strip = np.argsort(np.argsort(walls["x"], kind="stable")) // per_strip
+    order = np.lexsort((walls["y"], strip))
+    # A spare lane is a wall of negative size, which nothing cuts.
+    rows = lane_rows([walls[key][order] for key in WallLanes._fields], fill=-1)
+    blocks = lane_rows(rows.reshape(len(rows), -1, WIDTH).swapaxes(0, 1), fill=-1)
+    bounds = np.zeros((len(blocks), 3))
+    for block in range(len(blocks)):
+        members = order[block * WIDTH :][:WIDTH]
+        x, y = walls["x"][members], walls["y"][members]
+        reach = walls["half_length"][members] + walls["half_thickness"][members]
+        bounds[block] = x.mean(), y.mean(), (np.hypot(x - x.mean(), y - y.mean()) + reach).max()
+    return blocks, bounds
 
 
 @kernel

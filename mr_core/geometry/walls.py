@@ -7,9 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrtable.mr_core.kernels import inline, inline_slice
-from mrtable.mr_core.records import Record, Rows, Singles
+from mrtable.mr_core.lanes import Lanes, bits, load
+from mrtable.mr_core.records import Floats, Record, Rows, Singles
 
 NO_BUILDING = -1
+
+_FEW_BLOCKS = 4
 
 
 class Wall(Record):
@@ -26,6 +29,22 @@ class Wall(Record):
     building: int
 
 
+class WallLanes(NamedTuple):
+    """Sixteen walls, which any helper without branches takes for one."""
+
+    x: Lanes
+    y: Lanes
+    along_x: Lanes
+    along_y: Lanes
+    half_length: Lanes
+    half_thickness: Lanes
+    building: Lanes
+    material: Lanes
+
+
+AnyWall = Wall | WallLanes
+
+
 class Layout(NamedTuple):
     """The fixed geometry, which all worlds of a batch share.
 
@@ -37,6 +56,10 @@ class Layout(NamedTuple):
     nearest: NDArray[np.uint16]
     gaps: Singles
     """Ends with infinity, so a scan needs no other stop."""
+    blocks: Singles
+    """The walls again, sixteen neighbours to a block: [block, field of `WallLanes`, lane]."""
+    block_bounds: Floats
+    """By block: the centre of a circle round it, and its radius."""
     half_width: float
     half_height: float
     cells_per_metre: float
@@ -72,7 +95,7 @@ def onto_table(layout: Layout, x: float, y: float, margin: float) -> tuple[float
 
 
 @inline
-def _in_wall_frame(wall: Wall, x: float, y: float) -> tuple[float, float]:
+def _in_wall_frame(wall: AnyWall, x: float, y: float) -> tuple[float, float]:
     return x * wall.along_x + y * wall.along_y, y * wall.along_x - x * wall.along_y
 
 
@@ -106,24 +129,24 @@ def clearance(layout: Layout, x: float, y: float, reach: float) -> float:
 
 
 @inline
-def wall_span(wall: Wall, x: float, y: float, run_x: float, run_y: float) -> tuple[float, float]:
+def wall_span(wall: AnyWall, x: float, y: float, run_x: float, run_y: float) -> tuple[float, float]:
     """The part of 0..1 for which point + t * run is inside; empty if the first is the larger."""
     along, across = _in_wall_frame(wall, x - wall.x, y - wall.y)
     run_along, run_across = _in_wall_frame(wall, run_x, run_y)
     enter_end, leave_end = _slab_span(along, run_along, wall.half_length)
     enter_face, leave_face = _slab_span(across, run_across, wall.half_thickness)
-    return max(enter_end, enter_face, 0.0), min(leave_end, leave_face, 1.0)
+    return max(max(enter_end, enter_face), 0.0), min(min(leave_end, leave_face), 1.0)
 
 
 @inline
 def _slab_span(start: float, run: float, half_width: float) -> tuple[float, float]:
-    per_run = 1.0 / math.copysign(max(abs(run), 1e-30), run)
+    per_run = 1.0 / math.copysign(max(abs(run), 1e-20), run)
     one, other = (-half_width - start) * per_run, (half_width - start) * per_run
     return min(one, other), max(one, other)
 
 
 @inline
-def wall_cuts(wall: Wall, x: float, y: float, run_x: float, run_y: float) -> bool:
+def wall_cuts(wall: AnyWall, x: float, y: float, run_x: float, run_y: float) -> bool:
     """Whether the line from a point along `run` touches the wall: three separating axes."""
     along, across = _in_wall_frame(wall, x + run_x / 2 - wall.x, y + run_y / 2 - wall.y)
     run_along, run_across = _in_wall_frame(wall, run_x / 2, run_y / 2)
@@ -136,14 +159,32 @@ def wall_cuts(wall: Wall, x: float, y: float, run_x: float, run_y: float) -> boo
 
 
 @inline
+def wall_block(layout: Layout, block: int) -> WallLanes:
+    rows = layout.blocks[block]
+    place = load(rows[0], 0), load(rows[1], 0), load(rows[2], 0), load(rows[3], 0)
+    return WallLanes(*place, load(rows[4], 0), load(rows[5], 0), load(rows[6], 0), load(rows[7], 0))
+
+
+@inline
+def block_is_near(
+    layout: Layout, block: int, x: float, y: float, run_x: float, run_y: float
+) -> bool:
+    """Whether a line may touch a wall of this block. With few blocks, asking is not worth it."""
+    if len(layout.blocks) <= _FEW_BLOCKS:
+        return True
+    bounds = layout.block_bounds[block]
+    centre_x, centre_y, radius = bounds[0], bounds[1], bounds[2]
+    squared = (x + run_x / 2 - centre_x) ** 2 + (y + run_y / 2 - centre_y) ** 2
+    return bool(squared <= (radius + math.sqrt(run_x**2 + run_y**2) / 2) ** 2)
+
+
+@inline
 def in_sight(layout: Layout, x: float, y: float, to_x: float, to_y: float, building: int) -> bool:
     """Whether no wall lies between two points, apart from the walls of `building`."""
-    run_x, run_y = to_x - x, to_y - y
-    reach = math.sqrt(run_x**2 + run_y**2) / 2
-    cell, k = cell_at(layout, x + run_x / 2, y + run_y / 2), 0
-    while layout.gaps[cell, k] <= reach:
-        wall = layout.walls[layout.nearest[cell, k]]
-        if wall_cuts(wall, x, y, run_x, run_y) and (building < 0 or wall.building != building):
-            return False
-        k += 1
-    return True
+    run_x, run_y, cuts = to_x - x, to_y - y, 0
+    ignored = building if building != NO_BUILDING else NO_BUILDING - 1
+    for block in range(len(layout.blocks)):
+        if block_is_near(layout, block, x, y, run_x, run_y):
+            walls = wall_block(layout, block)
+            cuts |= bits(wall_cuts(walls, x, y, run_x, run_y) & (walls.building != ignored))
+    return cuts == 0

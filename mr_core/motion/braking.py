@@ -33,7 +33,6 @@ PUSH_SPEED = 0.08
 _ESCAPE = 0.008  # At this depth in a wall, only driving almost straight out is allowed.
 _GRAZING = 0.7  # Sine of the steepest approach that is steered along the wall.
 _STEERING_S = 0.12
-_TAKEN_AWAY_S = 3.0  # A robot unseen for this long is no longer on the table.
 
 Headings = tuple[float, float, float, float]
 """The direction of travel as a command starts to act, and when it has died away."""
@@ -57,11 +56,13 @@ def filter_wheels(
     turn = (robot.wheel_right - robot.wheel_left) / 2
     wanted = abs(forward) * robot.top_speed
     reach = robot.radius + wanted * BRAKING_S
-    pending_s = robot.delay + robot.pose_age
-    coasting = robot.top_speed * (pending_s + robot.lag)
-    if wanted == 0 or _is_open(robots, row, layout, bodies, reach + coasting, coasting):
+    pending_ticks = (robot.delay + robot.pose_age) / dt
+    coasting = _furthest_coast(robot, log, tick, row, pending_ticks)
+    alone = robot.rest_room > wanted * BRAKING_S
+    unhindered = _is_clear_of_bodies(robot, bodies, reach + coasting)
+    if (wanted == 0) | (alone & unhindered & (_least_gap(robot, layout) > reach + coasting)):
         return
-    course = _replay(robot, log, tick, row, pending_s / dt)
+    course = _replay(robot, log, tick, row, pending_ticks)
     coast_left, coast_right = robot.speed_left * robot.lag, robot.speed_right * robot.lag
     rest = roll(course, coast_left, coast_right, robot.wheel_base)
     turned = roll(rest, -turn * robot.top_speed * dt, turn * robot.top_speed * dt, robot.wheel_base)
@@ -69,8 +70,8 @@ def filter_wheels(
     headings = (sign * course[2], sign * course[3], sign * turned[2], sign * turned[3])
 
     limit = _limit_by_walls(robot, layout, rest[0], rest[1], headings, wanted)
-    speed, steer = _limit_by_robots(limit, robots, row, rest[0], rest[1], headings)
-    if not robot.ghost:
+    speed, steer = limit if alone else _limit_by_robots(limit, robots, row, headings)
+    if not (robot.ghost or unhindered):
         speed = min(
             speed, _limit_by_debris(robot, layout, bodies, rest[0], rest[1], headings, reach)
         )
@@ -84,22 +85,27 @@ def filter_wheels(
 
 
 @inline
-def _is_open(
-    robots: Rows[Robot], row: int, layout: Layout, bodies: Rows[Body], reach: float, coasting: float
-) -> bool:
-    """A quick test that nothing is near enough to matter."""
-    robot = robots[row]
-    nearest_wall = layout.gaps[cell_at(layout, robot.x, robot.y), 0]
-    if min(nearest_wall, edge_gap(layout, robot.x, robot.y)) < reach:
-        return False
-    is_open = True
+def _least_gap(robot: Robot, layout: Layout) -> float:
+    """A quick lower bound on the distance from its centre to any wall or edge."""
+    nearest_wall: float = layout.gaps[cell_at(layout, robot.x, robot.y), 0]
+    return min(nearest_wall, edge_gap(layout, robot.x, robot.y))
+
+
+@inline
+def _is_clear_of_bodies(robot: Robot, bodies: Rows[Body], reach: float) -> bool:
+    clear = True
     for body in bodies:
-        is_open &= (body.x - robot.x) ** 2 + (body.y - robot.y) ** 2 > (reach + body.reach) ** 2
-    reach += robot.berth - robot.radius + coasting
-    for r, other in enumerate(robots):
-        apart = (other.x - robot.x) ** 2 + (other.y - robot.y) ** 2 > (reach + other.berth) ** 2
-        is_open &= apart | (r == row)
-    return is_open
+        clear &= (body.x - robot.x) ** 2 + (body.y - robot.y) ** 2 > (reach + body.reach) ** 2
+    return clear
+
+
+@inline
+def _furthest_coast(robot: Robot, log: Singles, tick: int, row: int, pending_ticks: float) -> float:
+    furthest = abs(robot.speed_left + robot.speed_right) * robot.lag
+    for age in range(1, int(pending_ticks) + 2):
+        left, right = logged(log, tick - age, row)
+        furthest += abs(left + right)
+    return furthest / 2
 
 
 @inline
@@ -154,17 +160,12 @@ def _limit_by_walls(
 
 
 @inline
-def _limit_by_robots(
-    limit: Limit, robots: Rows[Robot], row: int, x: float, y: float, headings: Headings
-) -> Limit:
-    for r, other in enumerate(robots):
-        stopping_s = other.delay + other.pose_age + other.lag
-        coasting = (other.speed_left + other.speed_right) / 2 * stopping_s
-        away_x = x - other.x - coasting * other.forward_x
-        away_y = y - other.y - coasting * other.forward_y
-        berth, squared = robots[row].berth + other.berth, away_x**2 + away_y**2
-        near = 0 < squared < (berth + limit[0] * BRAKING_S) ** 2
-        if near and r != row and other.unseen_s < _TAKEN_AWAY_S:
+def _limit_by_robots(limit: Limit, robots: Rows[Robot], row: int, headings: Headings) -> Limit:
+    robot = robots[row]
+    for other in robots:
+        away_x, away_y = robot.rest_x - other.rest_x, robot.rest_y - other.rest_y
+        berth, squared = robot.berth + other.berth, away_x**2 + away_y**2
+        if (squared > 0) & (squared < (berth + limit[0] * BRAKING_S) ** 2):
             distance = math.sqrt(squared)
             away = (away_x / distance, away_y / distance)
             limit = _approach(limit, headings, distance - berth, away, 0.0)

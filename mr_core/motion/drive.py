@@ -13,7 +13,7 @@ from mrtable.mr_core.files.profile import Profile
 from mrtable.mr_core.kernels import inline, kernel
 from mrtable.mr_core.records import Batch, Rows, Singles, new_rows
 from mrtable.mr_core.world.entities import VIRTUAL, Robot, World
-from mrtable.mr_core.world.streams import bell, branch, purpose
+from mrtable.mr_core.world.streams import branch, purpose, three_steps
 
 LOG_TICKS = 64
 """A power of two, and longer than the most delay and pose age allowed at the fastest tick."""
@@ -142,9 +142,10 @@ def drive_virtual(worlds: Rows[World], robots: Batch[Robot], travel: Singles, dt
             if robot.source == VIRTUAL:
                 left, right = delayed_travel(robot, travel[w], world.tick, r, dt)
                 slip = robot.slip * per_root_tick
+                slip_left, slip_right, _ = three_steps(branch(key, r))
                 move(
                     robot,
-                    left * robot.gain_left * (1 + slip * bell(key, 2 * r)),
-                    right * robot.gain_right * (1 + slip * bell(key, 2 * r + 1)),
+                    left * robot.gain_left * (1 + slip * slip_left),
+                    right * robot.gain_right * (1 + slip * slip_right),
                 )
         world.tick += 1

@@ -10,6 +10,8 @@ from mrtable.mr_core.motion.drive import run_motors
 from mrtable.mr_core.records import Batch, Rows, Singles
 from mrtable.mr_core.world.entities import NO_ACTION, Body, Order, Robot, World
 
+_FURTHEST_AIM = 15.0  # Across the largest table.
+
 
 @kernel
 def switch(
@@ -39,13 +41,14 @@ def _make_safe(order: Order, may_act: bool) -> None:
     wheels_finite = is_finite(order.left) and is_finite(order.right)
     aim_finite = is_finite(order.aim_ahead) and is_finite(order.aim_left)
     if may_act and wheels_finite and aim_finite:
-        order.left, order.right = _clamp(order.left), _clamp(order.right)
-        order.aim_ahead, order.aim_left = _clamp(order.aim_ahead), _clamp(order.aim_left)
+        order.left, order.right = _clamp(order.left, 1.0), _clamp(order.right, 1.0)
+        order.aim_ahead = _clamp(order.aim_ahead, _FURTHEST_AIM)
+        order.aim_left = _clamp(order.aim_left, _FURTHEST_AIM)
     else:
         order.left = order.right = order.aim_ahead = order.aim_left = 0.0
         order.action = NO_ACTION
 
 
 @inline
-def _clamp(value: float) -> float:
-    return min(max(value, -1.0), 1.0)
+def _clamp(value: float, most: float) -> float:
+    return min(max(value, -most), most)

@@ -9,17 +9,18 @@ import numpy as np
 
 from mrtable.mr_core.geometry.walls import NO_BUILDING
 from mrtable.mr_core.kernels import kernel
-from mrtable.mr_core.records import Batch, Floats, Singles, new_batch
+from mrtable.mr_core.records import Batch, Floats, Ints, Singles, new_batch
 from mrtable.mr_core.views.eyes import Eye
-from mrtable.mr_core.views.scan import ray_directions, scan
+from mrtable.mr_core.views.scan import new_rays, scan
 from mrtable.mr_core.views.sight import SLOT, Indices, Look, look, mark_bodies, mark_robots, tell
 from mrtable.mr_core.world.bodies import debris_mass
 from mrtable.mr_core.world.entities import Mark, Robot
 from mrtable.mr_core.world.state import Marks, State
 
-READING_BOUND = 30.0
+BOUND = 30.0
+"""No number in a row is larger."""
 
-Writer = Callable[[Singles], None]
+Writer = Callable[[Singles, Ints], None]
 
 
 class Generator:
@@ -41,18 +42,18 @@ class Generator:
         self._add_own_motion()
         self._add_scan()
         for kind, group in self.kinds.items():
-            visible = 1 if group.personal else group.marks.shape[1] - (kind == "robot")
-            count = visible if slots is None else min(visible, slots(kind))
-            if count:
-                self._add_sightings(kind, group, count)
+            # A row's layout does not depend on how many there are of a kind.
+            count = group.marks.shape[1] if slots is None else slots(kind)
+            if count and group.marks.shape[1]:
+                self._add_sightings(kind, group, 1 if group.personal else count)
         for name, reading in state.readings.items():
             column = self._reserve(name, 1)
             self._writers.append(partial(_write_reading, reading.values, reading.typical, column))
 
-    def write(self, out: Singles) -> None:
-        """`out` is [world, robot, column]."""
+    def write(self, out: Singles, worlds: Ints) -> None:
+        """Fill in these worlds of `out`, which is [world, robot, column]."""
         for writer in self._writers:
-            writer(out)
+            writer(out, worlds)
 
     def _reserve(self, name: str, width: int) -> int:
         if name in self.columns:
@@ -72,8 +73,9 @@ class Generator:
         state, senses = self.state, self.state.scenario.senses
         if senses.rays:
             world = (self._eyes, state.robots, state.bodies, state.layout)
-            rays, column = ray_directions(senses.rays), self._reserve("scan", senses.rays)
-            self._writers.append(lambda out: scan(*world, rays, senses.range, out, column))
+            rays = new_rays(senses.rays, senses.range, state.bodies.shape[1])
+            column = self._reserve("scan", senses.rays)
+            self._writers.append(partial(scan, *world, rays, column))
 
     def _add_sightings(self, kind: str, group: Marks, count: int) -> None:
         state, eyes, marks = self.state, self._eyes, group.marks
@@ -81,16 +83,16 @@ class Generator:
         how = Look(column, state.scenario.senses.sight, 1 / self.diagonal, kind == "robot")
         which = self.which[kind] = np.zeros((*state.robots.shape, count), np.int16)
         if group.personal:
-            self._writers.append(lambda out: tell(eyes, marks, how, out, which))
+            self._writers.append(partial(tell, eyes, marks, how, which))
             return
         if kind == "robot":
-            self._writers.append(lambda _: mark_robots(state.robots, marks))
+            self._writers.append(lambda _, worlds: mark_robots(state.robots, marks, worlds))
         elif kind in ("debris", "ball"):
             first = 0 if kind == "debris" else len(state.scenario.debris)
-            self._writers.append(lambda _: mark_bodies(state.bodies, first, marks))
-        scratch = np.zeros(count)
+            self._writers.append(lambda _, worlds: mark_bodies(state.bodies, first, marks, worlds))
+        scratch = np.zeros((2, marks.shape[1] + 1))
         self._writers.append(
-            lambda out: look(eyes, state.robots, marks, state.layout, how, out, which, scratch)
+            partial(look, eyes, state.robots, marks, state.layout, how, which, scratch)
         )
 
 
@@ -113,16 +115,18 @@ def _moving_marks(state: State) -> dict[str, Marks]:
 
 
 @kernel
-def _write_wheels(robots: Batch[Robot], column: int, out: Singles) -> None:
-    for w in range(len(robots)):
+def _write_wheels(robots: Batch[Robot], column: int, out: Singles, worlds: Ints) -> None:
+    for w in worlds:
         for r, robot in enumerate(robots[w]):
             out[w, r, column] = robot.speed_left / robot.top_speed
             out[w, r, column + 1] = robot.speed_right / robot.top_speed
 
 
 @kernel
-def _write_pose(poses: Batch[Eye], per_metre: float, column: int, out: Singles) -> None:
-    for w in range(len(poses)):
+def _write_pose(
+    poses: Batch[Eye], per_metre: float, column: int, out: Singles, worlds: Ints
+) -> None:
+    for w in worlds:
         for r, pose in enumerate(poses[w]):
             out[w, r, column] = pose.x * per_metre
             out[w, r, column + 1] = pose.y * per_metre
@@ -131,8 +135,8 @@ def _write_pose(poses: Batch[Eye], per_metre: float, column: int, out: Singles) 
 
 
 @kernel
-def _write_reading(values: Floats, typical: float, column: int, out: Singles) -> None:
-    for w in range(values.shape[0]):
+def _write_reading(values: Floats, typical: float, column: int, out: Singles, worlds: Ints) -> None:
+    for w in worlds:
         for r in range(values.shape[1]):
             compressed = math.asinh(values[w, r] / typical)
-            out[w, r, column] = min(max(compressed, -READING_BOUND), READING_BOUND)
+            out[w, r, column] = min(max(compressed, -BOUND), BOUND)

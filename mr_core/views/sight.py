@@ -1,5 +1,6 @@
 """Which marks each robot sees, and where."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,8 @@ from numpy.typing import NDArray
 
 from mrtable.mr_core.geometry.walls import Layout, in_sight
 from mrtable.mr_core.kernels import inline, kernel
-from mrtable.mr_core.records import Batch, Floats, Rows, Singles
+from mrtable.mr_core.records import Batch, Floats, Ints, Rows, Singles
 from mrtable.mr_core.views.eyes import Eye
-from mrtable.mr_core.views.scan import seen_from
 from mrtable.mr_core.world.entities import Body, Mark, Robot
 
 SLOT = ("seen", "ahead", "left", "value")
@@ -33,13 +33,14 @@ def look(
     marks: Batch[Mark],
     layout: Layout,
     how: Look,
-    out: Singles,
     which: Indices,
     scratch: Floats,
+    out: Singles,
+    worlds: Ints,
 ) -> None:
     """Fill as many slots as `which` has with the nearest marks in sight; -1 ends the list."""
     slots = which.shape[2]
-    for w in range(len(robots)):
+    for w in worlds:
         for r, robot in enumerate(robots[w]):
             found = which[w, r]
             count = _find_nearest(robot, r, marks[w], layout, how, found, scratch)
@@ -53,9 +54,11 @@ def look(
 
 
 @kernel
-def tell(eyes: Batch[Eye], marks: Batch[Mark], how: Look, out: Singles, which: Indices) -> None:
+def tell(
+    eyes: Batch[Eye], marks: Batch[Mark], how: Look, which: Indices, out: Singles, worlds: Ints
+) -> None:
     """Give each robot its own mark, wherever that is."""
-    for w in range(len(eyes)):
+    for w in worlds:
         for r, mark in enumerate(marks[w]):
             which[w, r, 0] = r if mark.present else -1
             if mark.present:
@@ -72,45 +75,47 @@ def _find_nearest(
     layout: Layout,
     how: Look,
     found: Indices,
-    squared: Floats,
+    scratch: Floats,
 ) -> int:
-    """An insertion sort, which asks about walls only for a mark that would make the list."""
-    count, furthest = 0, how.sight**2
+    """Filters without branches, which would be guessed wrongly half of the time."""
+    indices, squared = scratch[0], scratch[1]
+    near, own = 0, row if how.at_robots else -1
     for index, mark in enumerate(marks):
-        distance = (mark.x - robot.x) ** 2 + (mark.y - robot.y) ** 2
-        if distance >= furthest or not mark.present or (how.at_robots and index == row):
-            continue
-        if in_sight(layout, robot.x, robot.y, mark.x, mark.y, mark.building):
-            count = min(count + 1, len(found))
-            slot = count - 1
-            while slot > 0 and squared[slot - 1] > distance:
-                squared[slot], found[slot] = squared[slot - 1], found[slot - 1]
-                slot -= 1
-            squared[slot], found[slot] = distance, index
-            if count == len(found):
-                furthest = squared[count - 1]
+        indices[near], squared[near] = index, (mark.x - robot.x) ** 2 + (mark.y - robot.y) ** 2
+        near += (squared[near] < how.sight**2) & mark.present & (index != own)
+    seen = 0
+    for k in range(near):
+        mark = marks[int(indices[k])]
+        indices[seen], squared[seen] = indices[k], squared[k]
+        seen += in_sight(layout, robot.x, robot.y, mark.x, mark.y, mark.building)
+    count = min(seen, len(found))
+    for slot in range(count):
+        nearest = 0
+        for k in range(1, seen):
+            nearest = k if squared[k] < squared[nearest] else nearest
+        found[slot], squared[nearest] = indices[nearest], math.inf
     return count
 
 
 @inline
 def _write(eye: Eye, mark: Mark, value: float, per_metre: float, out: Singles, column: int) -> None:
-    ahead, left = seen_from(eye, mark.x, mark.y)
+    run_x, run_y = (mark.x - eye.x) * per_metre, (mark.y - eye.y) * per_metre
     out[column] = 1.0
-    out[column + 1] = ahead * per_metre
-    out[column + 2] = left * per_metre
+    out[column + 1] = run_x * eye.forward_x + run_y * eye.forward_y
+    out[column + 2] = run_y * eye.forward_x - run_x * eye.forward_y
     out[column + 3] = value
 
 
 @kernel
-def mark_robots(robots: Batch[Robot], marks: Batch[Mark]) -> None:
-    for w in range(len(robots)):
+def mark_robots(robots: Batch[Robot], marks: Batch[Mark], worlds: Ints) -> None:
+    for w in worlds:
         for r, robot in enumerate(robots[w]):
             mark = marks[w, r]
             mark.x, mark.y, mark.value = robot.x, robot.y, robot.team
 
 
 @kernel
-def mark_bodies(bodies: Batch[Body], first: int, marks: Batch[Mark]) -> None:
-    for w in range(len(bodies)):
+def mark_bodies(bodies: Batch[Body], first: int, marks: Batch[Mark], worlds: Ints) -> None:
+    for w in worlds:
         for index, mark in enumerate(marks[w]):
             mark.x, mark.y = bodies[w, first + index].x, bodies[w, first + index].y

@@ -1,5 +1,8 @@
 """What an agent is given each tick."""
 
+import difflib
+import functools
+
 from msgspec import Struct
 
 from mrtable.mr_core.pose import Point, Pose
@@ -14,6 +17,10 @@ class TableMap(Struct, frozen=True):
     solids: tuple[Outline, ...]
     """Walls and buildings."""
     refuges: tuple[Point, ...]
+    kinds: tuple[str, ...]
+    """The kinds of thing that may be sighted."""
+    actions: tuple[str, ...]
+    """All of the game's actions."""
 
 
 class View(Struct, frozen=True):
@@ -41,12 +48,15 @@ class View(Struct, frozen=True):
 
     def all(self, kind: str) -> list[Sighting]:
         """Every "robot", "victim", "debris", "fire", "landmark" or other kind in sight."""
+        _check_spelling(kind, self.map.kinds)
         return [sighting for sighting in self.sightings if sighting.kind == kind]
 
     def nearest(self, kind: str) -> Sighting | None:
+        _check_spelling(kind, self.map.kinds)
         return next((sighting for sighting in self.sightings if sighting.kind == kind), None)
 
     def can(self, action: str) -> bool:
+        _check_spelling(action, self.map.actions)
         return action in self.actions
 
     def to_table(self, vector: Vector) -> Point:
@@ -64,3 +74,10 @@ class View(Struct, frozen=True):
         if self.pose is None:
             raise ValueError('this scenario withholds the pose (senses.pose = "none")')
         return self.pose
+
+
+@functools.lru_cache(maxsize=256)
+def _check_spelling(name: str, known: tuple[str, ...]) -> None:
+    """A name from another game is simply never there, but a near miss is a typing error."""
+    if name not in known and (close := difflib.get_close_matches(name.lower(), known, 1, 0.75)):
+        raise ValueError(f'this game has no "{name}". Did you mean "{close[0]}"?')

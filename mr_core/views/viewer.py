@@ -31,11 +31,13 @@ class Viewer:
             size=scenario.table.size,
             solids=(*walls, *(building.outline for building in scenario.buildings)),
             refuges=tuple(refuge.at for refuge in scenario.refuges),
+            kinds=tuple(self._generator.kinds),
+            actions=tuple(state.actions),
         )
 
     def views(self, world: int = 0) -> list[View]:
         """In the order of the scenario's robots."""
-        self._generator.write(self._rows)
+        self._generator.write(self._rows, self._state.everywhere)
         return [self._view(world, row) for row in range(self._state.robots.shape[1])]
 
     def _view(self, world: int, row: int) -> View:

@@ -52,6 +52,13 @@ class Robot(Record):
     proxy_x: float
     proxy_y: float
     """Its disc in the contact engine, which a virtual robot never leaves."""
+    elbow_room: float
+    """The gap between its berth and the nearest other robot's, or less."""
+    rest_x: float
+    rest_y: float
+    """Roughly where it would come to rest if it were told to stop now."""
+    rest_room: float
+    """Its elbow room once every robot had done so."""
     pose_age: float
     """How long before now a tracked robot was where (x, y) says."""
     unseen_s: float
@@ -76,7 +83,7 @@ class Order(Record):
     action: int
     aim_ahead: float
     aim_left: float
-    """The action's argument: a vector in the robot's frame, each part -1..1."""
+    """The action's argument: metres in the robot's frame."""
 
 
 class Body(Record):

@@ -13,9 +13,11 @@ from mrtable.mr_core.files.profile import Profile
 from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.geometry.layout import build_layout, free_spots
 from mrtable.mr_core.geometry.walls import NO_BUILDING
+from mrtable.mr_core.kernels import kernel
 from mrtable.mr_core.motion.drive import new_travel_log
-from mrtable.mr_core.records import Batch, Floats, Mask, new_batch, new_rows
+from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows, new_batch, new_rows
 from mrtable.mr_core.world.entities import Body, Mark, Order, Robot, World
+from mrtable.mr_core.world.streams import branch, purpose, uniform
 
 Array = TypeVar("Array")
 Sampler = Callable[[Floats, Floats, Floats, Mask], None]
@@ -42,8 +44,8 @@ class Action(NamedTuple):
     """What `orders["action"]` holds while a robot asks for it."""
     allowed: Mask
     """By world and robot: whether it would work now. The rule keeps this up to date."""
-    aimed: bool
-    """Whether it reads the order's aim."""
+    aim_range: float
+    """The metres that a policy's aim of 1 stands for; 0 if the action takes no aim."""
 
 
 class State:
@@ -55,6 +57,7 @@ class State:
         self.profiles = profiles
         self.layout = build_layout(scenario)
         self.worlds = new_rows(World, worlds)
+        self.everywhere = np.arange(worlds)
         self.robots = new_batch(Robot, worlds, count)
         self.orders = new_batch(Order, worlds, count)
         self.travel = new_travel_log(worlds, count)
@@ -67,6 +70,8 @@ class State:
         self.actions: dict[str, Action] = {}
         self.outcomes: dict[str, Floats] = {}
         self.fields: dict[str, Sampler] = {}
+        self.secrets: dict[str, Floats] = {}
+        """Places, as x and y on the last axis, that no robot sees but a critic may."""
         self.kept: dict[str, Any] = {}
 
     @functools.cached_property
@@ -88,8 +93,10 @@ class State:
         _add(self.readings, name, Reading(values, typical))
         return values
 
-    def add_action(self, name: str, *, aimed: bool = False) -> Action:
-        action = Action(len(self.actions) + 1, np.ones(self.robots.shape, np.bool_), aimed)
+    def add_action(self, name: str, *, aim_range: float = 0.0) -> Action:
+        action = Action(
+            len(self.actions) + 1, np.ones(self.robots.shape, np.bool_), float(aim_range)
+        )
         _add(self.actions, name, action)
         return action
 
@@ -103,6 +110,12 @@ class State:
         """Make a layer's own array, with a leading world axis, part of the state."""
         _add(self.kept, name, array)
         return array
+
+    def random(self, name: str, worlds: Ints, count: int) -> Floats:
+        """Uniform draws as [world, count], fixed by the name, seed, episode and tick alone."""
+        draws = np.empty((len(worlds), count))
+        _draw(self.worlds, np.asarray(worlds, np.int64), purpose(name), draws)
+        return draws
 
     def sample(self, sampler: Sampler, x: ArrayLike, y: ArrayLike, world: int = 0) -> Floats:
         """One of `fields` at any points of one world, in the shape of x and y."""
@@ -131,3 +144,11 @@ def _add(registry: dict[str, Array], name: str, entry: Array) -> None:
     if name in registry:
         raise ValueError(f'"{name}" is already part of this world. Choose another name.')
     registry[name] = entry
+
+
+@kernel
+def _draw(worlds: Rows[World], chosen: Ints, stream: int, draws: Floats) -> None:
+    for row, w in enumerate(chosen):
+        key = branch(branch(worlds[w].key, stream), worlds[w].tick)
+        for column in range(draws.shape[1]):
+            draws[row, column] = uniform(key, column)

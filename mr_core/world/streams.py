@@ -47,3 +47,11 @@ def bell(key: int, counter: int) -> float:
     bits = branch(key, counter)
     total = (bits & 65535) + (bits >> 16 & 65535) + (bits >> 32 & 65535) + (bits >> 48 & 65535)
     return float((total - 2 * 65535) * _BELL_SCALE)
+
+
+@inline
+def three_steps(key: int) -> tuple[float, float, float]:
+    """Three uniform draws of mean 0 and deviation 1, cut from one key: steps of a random walk."""
+    scale, mask = 12**0.5 / 2**21, 2**21 - 1
+    x, y, z = key & mask, key >> 21 & mask, key >> 42 & mask
+    return (x - mask / 2) * scale, (y - mask / 2) * scale, (z - mask / 2) * scale

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from mrtable.mr_core.files.scenario import BallEntry, Debris
+from mrtable.mr_core.files.scenario import BallEntry, Debris, Scenario
 from mrtable.mr_core.geometry.shapes import debris_section
 from mrtable.mr_core.records import values_of
-from mrtable.mr_core.world.bodies import BALL_MASS, debris_mass, supports
+from mrtable.mr_core.world.bodies import BALL_MASS, Support, debris_mass, supports
+from mrtable.mr_core.world.entities import ON_THE_TABLE
 from mrtable.mr_core.world.state import State
 from mrtable.physics.engines import contact
 from mrtable.physics.engines.bullet_module import pybullet
@@ -21,6 +22,7 @@ ROBOT_HEIGHT = 0.025
 UPRIGHT = (0.0, 0.0, 0.0, 1.0)
 
 _SUBSTEP_HZ = 240
+_MOST_LOAD = 20  # In a piece's own masses.
 _BORDER = 0.5  # Thickness and height of the floor and of the walls round the table.
 _ROBOT_INERTIA = 2e-3  # Large and equal, or contacts tip the cylinder over.
 
@@ -44,9 +46,12 @@ class BulletWorld:
             physicsClientId=self.client,
         )
         self._floor = self._add_surroundings(state)
+        under = supports(scenario)
         self.bodies = [
-            self._add_debris(debris, support.height)
-            for debris, support in zip(scenario.debris, supports(scenario), strict=True)
+            self._add_debris(debris, support.height, mass)
+            for debris, support, mass in zip(
+                scenario.debris, under, _masses(scenario, under), strict=True
+            )
         ] + [self._add_ball(ball) for ball in scenario.balls]
         places = values_of(state.robots[world], "proxy_x", "proxy_y", "radius")
         self.proxies = [self._add_proxy(*place) for place in places]
@@ -65,14 +70,14 @@ class BulletWorld:
         floor = self._box(half_x + thick, half_y + thick, thick)
         return self._add(floor, 0, (0, 0, -thick), 0, lateralFriction=1, restitution=0)
 
-    def _add_debris(self, debris: Debris, base: float) -> int:
+    def _add_debris(self, debris: Debris, base: float, mass: float) -> int:
         if debris.sides == 4:
             shape = self._box(*(side / 2 for side in debris.size))
         else:
             shape = self._shape(pybullet.GEOM_MESH, vertices=(prism(debris) * UNITS).tolist())
         return self._add(
             shape,
-            debris_mass(debris),
+            mass,
             (*debris.at, base + debris.size[2] / 2),
             debris.angle,
             lateralFriction=contact.FLOOR_FRICTION,
@@ -131,6 +136,17 @@ class BulletWorld:
         dynamics = {"linearDamping": 0, "angularDamping": 0} | dynamics
         pybullet.changeDynamics(body, -1, physicsClientId=self.client, **dynamics)
         return body
+
+
+def _masses(scenario: Scenario, under: list[Support]) -> list[float]:
+    """The solver lets a heavy piece sink through a far lighter one, so that one is made heavier."""
+    masses = [debris_mass(debris) for debris in scenario.debris]
+    loads = list(masses)
+    for row, support in reversed(list(enumerate(under))):
+        masses[row] = max(masses[row], loads[row] / _MOST_LOAD)
+        if support.piece != ON_THE_TABLE:
+            loads[support.piece] += loads[row]
+    return masses
 
 
 def prism(debris: Debris) -> Any:

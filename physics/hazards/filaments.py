@@ -3,24 +3,40 @@
 import math
 
 from mrtable.mr_core.geometry.walls import (
-    NO_BUILDING,
     Layout,
     edge_gap,
-    in_sight,
     wall_cuts,
     wall_gap,
     walls_within,
 )
 from mrtable.mr_core.kernels import inline, kernel
+from mrtable.mr_core.lanes import (
+    WIDTH,
+    Flags,
+    Lanes,
+    bits,
+    choose,
+    fading,
+    lane,
+    lane_numbers,
+    largest,
+    load,
+    lowest_bit,
+    spread,
+    store,
+    total,
+)
 from mrtable.mr_core.records import Batch, Floats, Mask, Record, Rows, Singles
 from mrtable.mr_core.world.entities import World
-from mrtable.mr_core.world.streams import bell, branch, purpose
+from mrtable.mr_core.world.streams import branch, purpose, three_steps
 from mrtable.physics.hazards.wind import Air
 
 X, Y, Z, VARIANCE = range(4)
 """The rows of a plume's filaments, which are kept oldest first."""
 SENSOR_HEIGHT = 0.01
 
+_SECONDS = 3
+_AHEAD = 1.01  # Look a little further than a move, so that rounding cannot end it in a wall.
 _CUT_SIGMAS = 4.0  # Leaves out 0.1% of a puff.
 _WANDER = purpose("filaments")
 
@@ -54,76 +70,109 @@ def disperse(
     airs: Rows[Air],
     layout: Layout,
     dt: float,
+    runs: Singles,
     due: Mask,
 ) -> None:
+    """`runs` is scratch, in the shape of one plume's filaments."""
     for w in range(len(worlds)):
         if due[w]:
             key = branch(branch(worlds[w].key, _WANDER), worlds[w].tick)
             for s, leak in enumerate(leaks):
                 plume, own = plumes[w, s], filaments[w, s]
-                _carry_all(leak, plume, own, airs[w], layout, dt, branch(key, 2 * s))
-                _release(
-                    leak, plume, own, places[w, s], airs[w], layout, dt, branch(key, 2 * s + 1)
-                )
-
-
-@inline
-def _carry_all(
-    leak: Leak, plume: Plume, own: Singles, air: Air, layout: Layout, dt: float, key: int
-) -> None:
-    coming = int(plume.owed + leak.filaments_per_s * dt)
-    retiring = max(0, plume.live + coming - own.shape[1])
-    count = plume.live
-    plume.retired += retiring
-    plume.live = 0
-    for k in range(retiring, count):
-        start = (own[X, k], own[Y, k], own[Z, k], own[VARIANCE, k])
-        _carry(leak, plume, own, start, air, layout, dt, branch(key, k))
+                _release(leak, plume, own, places[w, s], dt, runs[_SECONDS])
+                _drift(leak, plume.live, own, airs[w], branch(key, s), runs)
+                _move(plume.live, own, layout, runs)
+                _vent(plume, own, layout)
 
 
 @inline
 def _release(
-    leak: Leak,
-    plume: Plume,
-    own: Singles,
-    place: Floats,
-    air: Air,
-    layout: Layout,
-    dt: float,
-    key: int,
+    leak: Leak, plume: Plume, own: Singles, place: Floats, dt: float, seconds: Singles
 ) -> None:
+    """Also says for how many `seconds` each filament is to travel in this step."""
     plume.owed += leak.filaments_per_s * dt
-    while plume.owed >= 1 and plume.live < own.shape[1]:
-        plume.owed -= 1
-        plume.released += 1
+    retiring = max(0, plume.live + int(plume.owed) - own.shape[1])
+    plume.retired += retiring
+    plume.live -= retiring
+    for row in own[: 4 * (retiring > 0)]:
+        for k in range(plume.live):
+            row[k] = row[k + retiring]
+    seconds[: plume.live] = dt
+    while plume.owed >= 1:
+        k = plume.live
+        plume.owed, plume.released, plume.live = plume.owed - 1, plume.released + 1, k + 1
+        own[X, k], own[Y, k], own[Z, k], own[VARIANCE, k] = (
+            place[0],
+            place[1],
+            leak.height,
+            leak.variance,
+        )
         # Each has travelled since its own moment in the step, or they would leave in clumps.
-        age = plume.owed / leak.filaments_per_s
-        start = (place[0], place[1], leak.height, leak.variance)
-        _carry(leak, plume, own, start, air, layout, age, branch(key, plume.released))
+        seconds[k] = plume.owed / leak.filaments_per_s
 
 
 @inline
-def _carry(
-    leak: Leak,
-    plume: Plume,
-    own: Singles,
-    start: tuple[float, float, float, float],
-    air: Air,
-    layout: Layout,
-    dt: float,
-    key: int,
-) -> None:
-    """Move one filament and append it to the live ones, unless it leaves the table."""
-    spread = math.sqrt(2 * leak.diffusivity * dt)
-    run_x, run_y = air.vx * dt + spread * bell(key, 0), air.vy * dt + spread * bell(key, 1)
-    x, y = _slide(layout, start[0], start[1], run_x, run_y)
-    if edge_gap(layout, x, y) < 0:
-        plume.vented += 1
-        return
-    own[X, plume.live], own[Y, plume.live] = x, y
-    own[Z, plume.live] = abs(start[2] + spread * bell(key, 2))
-    own[VARIANCE, plume.live] = start[3] + leak.growth * dt
-    plume.live += 1
+def _drift(leak: Leak, live: int, own: Singles, air: Air, key: int, runs: Singles) -> None:
+    """Grow, rise and sink, and note where each would go if there were no walls."""
+    for k in range(live):
+        runs[X, k], runs[Y, k], runs[Z, k] = three_steps(branch(key, k))
+    for first in range(0, live, WIDTH):
+        seconds = load(runs[_SECONDS], first)
+        stride = math.sqrt(2 * leak.diffusivity * seconds)
+        store(runs[X], first, air.vx * seconds + stride * load(runs[X], first))
+        store(runs[Y], first, air.vy * seconds + stride * load(runs[Y], first))
+        kept = lane_numbers() < live - first
+        store(
+            own[Z], first, choose(kept, abs(load(own[Z], first) + stride * load(runs[Z], first)), 0)
+        )
+        store(
+            own[VARIANCE],
+            first,
+            choose(kept, load(own[VARIANCE], first) + leak.growth * seconds, 0),
+        )
+
+
+@inline
+def _move(live: int, own: Singles, layout: Layout, runs: Singles) -> None:
+    """Sixteen at a time. Only those that a wall would cut are looked at one by one."""
+    for first in range(0, live, WIDTH):
+        x, y = load(own[X], first), load(own[Y], first)
+        run_x, run_y = load(runs[X], first), load(runs[Y], first)
+        kept, cut = lane_numbers() < live - first, 0
+        store(own[X], first, choose(kept, x + run_x, 0))
+        store(own[Y], first, choose(kept, y + run_y, 0))
+        middle_x, middle_y, reach = _circle_round(x, y, run_x, run_y, kept)
+        for index in walls_within(layout, middle_x, middle_y, reach):
+            wall = layout.walls[index]
+            cut |= bits(kept & wall_cuts(wall, x, y, run_x * _AHEAD, run_y * _AHEAD))
+        while cut:
+            k = lowest_bit(cut)
+            slid = _slide(layout, lane(x, k), lane(y, k), lane(run_x, k), lane(run_y, k))
+            own[X, first + k], own[Y, first + k] = slid
+            cut &= cut - 1
+
+
+@inline
+def _circle_round(
+    x: Lanes, y: Lanes, run_x: Lanes, run_y: Lanes, kept: Flags
+) -> tuple[float, float, float]:
+    """Filaments of nearly one age are near each other, so most walls are outside it."""
+    count = total(choose(kept, 1, 0))
+    middle_x, middle_y = total(choose(kept, x, 0)) / count, total(choose(kept, y, 0)) / count
+    off_x, off_y = x - middle_x, y - middle_y
+    reach = math.sqrt(off_x * off_x + off_y * off_y) + (abs(run_x) + abs(run_y)) * _AHEAD
+    return middle_x, middle_y, largest(choose(kept, reach, 0))
+
+
+@inline
+def _vent(plume: Plume, own: Singles, layout: Layout) -> None:
+    live = 0
+    for k in range(plume.live):
+        for row in range(4):
+            own[row, live] = own[row, k]
+        live += edge_gap(layout, own[X, k], own[Y, k]) >= 0
+    plume.vented += plume.live - live
+    plume.live = live
 
 
 @inline
@@ -133,8 +182,7 @@ def _slide(layout: Layout, x: float, y: float, run_x: float, run_y: float) -> tu
     for _ in range(2):
         blocked = False
         for index in near:
-            # A little further than the move, so that rounding cannot leave it in the wall.
-            if wall_cuts(layout.walls[index], x, y, run_x * 1.01, run_y * 1.01):
+            if wall_cuts(layout.walls[index], x, y, run_x * _AHEAD, run_y * _AHEAD):
                 _, away_x, away_y = wall_gap(layout.walls[index], x, y)
                 inward = run_x * away_x + run_y * away_y
                 run_x, run_y = run_x - inward * away_x, run_y - inward * away_y
@@ -159,27 +207,37 @@ def concentration(
     for w in range(len(plumes)):
         if due[w]:
             for p in range(xs.shape[1]):
-                total = 0.0
+                mixture = 0.0
                 for s, leak in enumerate(leaks):
                     puffs = _sum_puffs(
                         filaments[w, s], plumes[w, s].live, layout, xs[w, p], ys[w, p]
                     )
-                    total += leak.ppm_volume * puffs
-                ppm[w, p] = min(total, 1e6)
+                    mixture += leak.ppm_volume * puffs
+                ppm[w, p] = min(mixture, 1e6)
 
 
 @inline
 def _sum_puffs(own: Singles, live: int, layout: Layout, x: float, y: float) -> float:
-    total = 0.0
-    for k in range(live):
-        variance = own[VARIANCE, k]
-        across = (own[X, k] - x) ** 2 + (own[Y, k] - y) ** 2
-        if across < _CUT_SIGMAS**2 * variance and in_sight(
-            layout, x, y, own[X, k], own[Y, k], NO_BUILDING
-        ):
-            # The floor reflects: the part of a puff below it comes back as a mirror image.
-            direct, mirrored = (own[Z, k] - SENSOR_HEIGHT) ** 2, (own[Z, k] + SENSOR_HEIGHT) ** 2
-            bells = math.exp(-(across + direct) / (2 * variance))
-            bells += math.exp(-(across + mirrored) / (2 * variance))
-            total += bells / (variance * math.sqrt(variance))
-    return total
+    puffs = spread(0.0)
+    for first in range(0, live, WIDTH):
+        run_x, run_y = load(own[X], first) - x, load(own[Y], first) - y
+        across, variance = run_x * run_x + run_y * run_y, load(own[VARIANCE], first)
+        near = (across < _CUT_SIGMAS**2 * variance) & (lane_numbers() < live - first)
+        if bits(near):
+            bells = _bells(across, load(own[Z], first), variance)
+            # The oldest filament of the sixteen is the widest.
+            reach = _CUT_SIGMAS * math.sqrt(own[VARIANCE, first])
+            for index in walls_within(layout, x, y, reach):
+                bells = choose(wall_cuts(layout.walls[index], x, y, run_x, run_y), 0.0, bells)
+            puffs = puffs + choose(near, bells, 0.0)
+    return total(puffs)
+
+
+@inline
+def _bells(across: Lanes, height: Lanes, variance: Lanes) -> Lanes:
+    """The floor reflects: the part of a puff below it comes back as a mirror image."""
+    direct, mirrored, falloff = height - SENSOR_HEIGHT, height + SENSOR_HEIGHT, 0.5 / variance
+    both = fading((across + direct * direct) * falloff) + fading(
+        (across + mirrored * mirrored) * falloff
+    )
+    return both / (variance * math.sqrt(variance))

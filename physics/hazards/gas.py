@@ -3,9 +3,8 @@
 import math
 from functools import partial
 
-import numpy as np
-
 from mrtable.mr_core.files.scenario import GasLeak, Scenario
+from mrtable.mr_core.lanes import aligned, padded
 from mrtable.mr_core.records import Ints, new_batch, new_rows
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
@@ -50,8 +49,9 @@ class Gas(Layer):
         capacity = min(MAX_FILAMENTS, math.ceil(self._leaks["filaments_per_s"].max() * LIFETIME_S))
         self.plumes = state.keep("gas.plumes", new_batch(Plume, worlds, len(leaks)))
         self.filaments = state.keep(
-            "gas.filaments", np.zeros((worlds, len(leaks), 4, capacity), np.float32)
+            "gas.filaments", aligned((worlds, len(leaks), 4, padded(capacity)))
         )
+        self._runs = aligned(self.filaments.shape[2:])
         self._ppm = state.add_reading("gas", typical=1.0)
         self._sample = partial(
             concentration, self._leaks, self.plumes, self.filaments, state.layout
@@ -67,7 +67,9 @@ class Gas(Layer):
         if self._timer.rings():
             state, timer = self.state, self._timer
             gas = (self._leaks, self._sources.places, self.plumes, self.filaments)
-            disperse(state.worlds, *gas, self._air, state.layout, timer.period_s, timer.due)
+            disperse(
+                state.worlds, *gas, self._air, state.layout, timer.period_s, self._runs, timer.due
+            )
             self._sample(state.robots["x"], state.robots["y"], self._ppm, timer.due)
 
     def draw(self, world: int, sketch: Sketch) -> None:

@@ -8,8 +8,9 @@ import numpy as np
 
 from mrtable.mr_core.files.scenario import MATERIALS
 from mrtable.mr_core.geometry.hulls import hull_span
-from mrtable.mr_core.geometry.walls import Layout, wall_cuts, wall_span, walls_within
+from mrtable.mr_core.geometry.walls import Layout, block_is_near, wall_block, wall_span
 from mrtable.mr_core.kernels import inline, kernel
+from mrtable.mr_core.lanes import choose, spread, total
 from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows
 from mrtable.mr_core.views.viewer import BACKGROUND_SV_H
 from mrtable.mr_core.world.entities import Body
@@ -98,15 +99,15 @@ def _dose_rate(
     for w in range(len(bodies)):
         if due[w]:
             for p in range(xs.shape[1]):
-                x, y, total = xs[w, p], ys[w, p], BACKGROUND_SV_H
+                x, y, rate = xs[w, p], ys[w, p], BACKGROUND_SV_H
                 for s in range(len(emitters.strength)):
                     run_x, run_y = emitters.places[w, s, 0] - x, emitters.places[w, s, 1] - y
                     depth = _shielding(
                         emitters.attenuation[s], bodies[w], layout, x, y, run_x, run_y
                     )
                     squared = max(run_x**2 + run_y**2, emitters.nearest**2)
-                    total += emitters.strength[s] * math.exp(-depth) / squared
-                sv_h[w, p] = total
+                    rate += emitters.strength[s] * math.exp(-depth) / squared
+                sv_h[w, p] = rate
 
 
 @inline
@@ -121,11 +122,15 @@ def _shielding(
 ) -> float:
     """The sum of attenuation times thickness along a line."""
     length, per_metre = math.sqrt(run_x**2 + run_y**2), 0.0
-    for index in walls_within(layout, x + run_x / 2, y + run_y / 2, length / 2):
-        wall = layout.walls[index]
-        if wall_cuts(wall, x, y, run_x, run_y):
-            enter, leave = wall_span(wall, x, y, run_x, run_y)
-            per_metre += attenuation[wall.material] * max(leave - enter, 0.0)
+    for block in range(len(layout.blocks)):
+        if block_is_near(layout, block, x, y, run_x, run_y):
+            walls = wall_block(layout, block)
+            enter, leave = wall_span(walls, x, y, run_x, run_y)
+            # A spare lane has no material, and so stops nothing.
+            stopping = spread(0.0)
+            for material in range(len(attenuation)):
+                stopping = choose(walls.material != material, stopping, attenuation[material])
+            per_metre += total(stopping * max(leave - enter, 0.0))
     for body in bodies:
         off_line = abs((body.x - x) * run_y - (body.y - y) * run_x)
         if off_line < body.reach * length and body.hull.corners:

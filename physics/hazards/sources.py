@@ -20,6 +20,7 @@ class Sources:
         self._state, self._kind, self._typed = state, kind, np.array(typed, float)
         self.places = state.keep(kind, np.zeros((len(state.worlds), len(typed), 2)))
         """x and y, by world and source."""
+        state.secrets[kind] = self.places
         if state.scenario.randomise.sources and not len(state.spots):
             raise InputError("randomise.sources: the table has no open ground to put them on.")
 

@@ -49,6 +49,7 @@ def test_each_robot_has_its_own_memory(tmp_path, views, source):
         ("Command.toward(view.nearest('victim'))", 'agent.py", line 4'),
         ("Command.wheels('fast', 1)", 'agent.py", line 4'),
         ("exit()", "SystemExit"),
+        ("view.nearest('robots')", 'Did you mean "robot"?'),
         ("None", "act returned None"),
         ("Command().doing('lood')", 'Did you mean "load"?'),
     ],
@@ -85,3 +86,13 @@ def test_the_agent_api_and_the_help_load_nothing_heavy(module):
         f"import sys, {module}; print(*{{'numba', 'cv2', 'pygame', 'pybullet'}} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_two_teams_keep_their_own_helpers_of_the_same_name(tmp_path, views):
+    for team, speed in (("red", 0.1), ("blue", 0.9)):
+        (tmp_path / team).mkdir()
+        write(tmp_path / team / "helper.py", f"SPEED = {speed}")
+        source = "import helper\nfrom mrtable.agents import Command\n"
+        write(tmp_path / team / "a.py", source + "act = lambda view: Command(helper.SPEED, 0)")
+    crew = crew_of(*(f"{team}={tmp_path / team / 'a.py'}" for team in ("red", "blue")))
+    assert [command.left for command in crew.answer(views, ()).values()] == [0.1, 0.1, 0.9]

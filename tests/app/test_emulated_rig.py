@@ -14,6 +14,7 @@ from mrtable.app.options import RunOptions
 from mrtable.app.run import run
 from mrtable.games.simulation import Simulation
 from mrtable.games.table import Table
+from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.files.loading import load_scenario
 from mrtable.mr_core.ports import Request
 from mrtable.mr_core.world.inputs import Inputs
@@ -186,3 +187,66 @@ def test_a_larger_field_is_fitted_to_the_screen_and_unlisted_robots_are_virtual(
     assert true_x(loop) + RADIUS == pytest.approx(0.198 / 2, abs=0.004)
     assert physical["x"] == pytest.approx(2 * true_x(loop), abs=0.001)
     assert math.hypot(virtual["x"], virtual["y"] - 0.3) > 0.7
+
+
+WALL = "[[walls]]\npoints = [[0, -0.26], [0, 0.26]]\n"
+
+
+def make_agents_slow(loop, ticks_lost):
+    """Time passes for the robots while agents think, and the camera keeps its newest frame."""
+    camera, answer, read, newest = (
+        loop.physical.camera,
+        loop.crew.answer,
+        loop.physical.camera.read,
+        [],
+    )
+
+    def think(*arguments):
+        for _ in range(ticks_lost(loop.table.tick)):
+            loop.clock.sleep_until(loop.clock.now() + 1 / 30)
+            newest[:] = [read(loop.clock.now())]
+        return answer(*arguments)
+
+    loop.crew.answer = think
+    camera.read = lambda now_s: newest.pop() if newest else read(now_s)
+
+
+@pytest.mark.parametrize(
+    "ticks_lost",
+    [
+        lambda _: 2,
+        lambda _: 3,
+        lambda _: 6,
+        lambda tick: 6 * (tick % 5 == 4),
+        lambda tick: 7 * (tick == 27),
+    ],
+    ids=["67 ms", "100 ms", "200 ms", "bursts", "one stall"],
+)
+def test_slow_agents_cannot_drive_a_robot_through_a_wall(stack, tmp_path, ticks_lost):
+    loop = emulated_loop(stack, tmp_path, ROBOT + WALL, FULL_SPEED)
+    make_agents_slow(loop, ticks_lost)
+    furthest = max(true_x(loop) for _ in range(90) if loop.tick())
+    assert -0.1 < furthest + RADIUS < -0.002 + 0.003
+
+
+def test_a_covered_camera_stops_the_robots_in_real_seconds_however_slow_the_ticks(stack, tmp_path):
+    loop = emulated_loop(stack, tmp_path, ROBOT, FULL_SPEED)
+    make_agents_slow(loop, lambda _: 6)
+    run_for(loop, 5 / 30)
+    cover(loop, True)
+    run_for(loop, 2 / 30)
+    assert loop.physical.links["ir"].wheels(loop.clock.now() + 0.01) == {0: (0, 0)}
+    assert "slowed" in loop.scene().banner
+
+
+def test_a_slow_link_still_stops_robots_at_walls_and_a_slower_one_is_refused(stack, tmp_path):
+    def loop_at(baud):
+        rig = write(
+            tmp_path / "rig.toml", RIG.replace('name = "ir"', f'name = "ir"\nbaud = {baud}')
+        )
+        return emulated_loop(stack, tmp_path, ROBOT + WALL, FULL_SPEED, rig)
+
+    loop = loop_at(2400)
+    assert -0.01 < max(true_x(loop) for _ in range(90) if loop.tick()) + RADIUS < -0.002 + 0.003
+    with pytest.raises(InputError, match=r"links\[0\].baud: at 1200 .* 10.0 commands a second"):
+        loop_at(1200)

@@ -51,6 +51,7 @@ def refusal(tmp_path, content, read):
         ("game = 'resuce'", 'Did you mean "rescue"?'),
         ("game = 'rescue'", "victims: missing"),
         ("game = 'rescue'\n[rules]\nreech = 1", 'rules.reech: unknown key. Did you mean "reach"?'),
+        ("", "empty. Check that it was saved"),
         ("robots = []", "robots: empty"),
         (
             "[table]\nsize = [0.1, 0.1]\n" + "".join(f"[[robots]]\nid={k}\n" for k in range(20)),

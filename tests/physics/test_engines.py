@@ -16,7 +16,7 @@ WALL = wall((0.1, -0.26), (0.1, 0.26))
 needs_bullet = pytest.mark.skipif(not importlib.util.find_spec("pybullet"), reason="needs PyBullet")
 
 
-@pytest.fixture(params=[pytest.param("bullet", marks=needs_bullet)])
+@pytest.fixture(params=["planar", pytest.param("bullet", marks=needs_bullet)])
 def engine(request):
     return request.param
 
@@ -178,3 +178,10 @@ def test_under_pybullet_a_piece_that_overhangs_topples_to_the_floor():
     play(table, 2)
     assert body(table, 1)["top"] == pytest.approx(0.02, abs=0.001)
     assert shapely.Polygon(corners_of(table.state.bodies[0])[1]).area == pytest.approx(4e-4, 0.05)
+
+
+def test_a_heavy_piece_does_not_sink_through_a_light_one(engine):
+    lead = {"at": [0, 0], "size": [0.04, 0.04, 0.02], "material": "lead"}
+    table = table_of(engine=engine, debris=[{"at": [0, 0]}, lead])
+    play(table, 3)
+    assert table.state.bodies["top"][0] == pytest.approx([0.01, 0.03], abs=0.0005)

@@ -126,10 +126,9 @@ def _describe(expected: inspect.Type) -> str:
     match expected:
         case inspect.Metadata(type=inner, extra_json_schema={"description": note}):
             return f"{_describe(inner)} ({note})"
-        case inspect.FloatType(ge=low, le=high):
-            return f"a number from {low:g} to {high:g}"
-        case inspect.IntType(ge=low, le=high):
-            return f"a whole number from {low} to {high}"
+        case inspect.FloatType(ge=low, le=high) | inspect.IntType(ge=low, le=high):
+            number = "a whole number" if isinstance(expected, inspect.IntType) else "a number"
+            return number if low is None or high is None else f"{number} from {low:g} to {high:g}"
         case inspect.BoolType():
             return "true or false"
         case inspect.StrType():

@@ -69,6 +69,8 @@ class Layout(NamedTuple):
 
 @inline
 def cell_at(layout: Layout, x: float, y: float) -> int:
+    if len(layout.walls) == 0:
+        return 0
     column = min(max((x + layout.half_width) * layout.cells_per_metre, 0.0), layout.columns - 1.0)
     row = min(max((y + layout.half_height) * layout.cells_per_metre, 0.0), layout.rows - 1.0)
     return int(row) * layout.columns + int(column)

@@ -43,7 +43,7 @@ def look(
     for w in worlds:
         for r, robot in enumerate(robots[w]):
             found = which[w, r]
-            count = _find_nearest(robot, r, marks[w], layout, how, found, scratch)
+            count = _find_nearest(robot, eyes[w, r], r, marks[w], layout, how, found, scratch)
             out[w, r, how.column + _WIDTH * count : how.column + _WIDTH * slots] = 0
             found[count:] = -1
             for slot in range(count):
@@ -70,6 +70,7 @@ def tell(
 @inline
 def _find_nearest(
     robot: Robot,
+    eye: Eye,
     row: int,
     marks: Rows[Mark],
     layout: Layout,
@@ -81,7 +82,7 @@ def _find_nearest(
     indices, squared = scratch[0], scratch[1]
     near, own = 0, row if how.at_robots else -1
     for index, mark in enumerate(marks):
-        indices[near], squared[near] = index, (mark.x - robot.x) ** 2 + (mark.y - robot.y) ** 2
+        indices[near], squared[near] = index, (mark.x - eye.x) ** 2 + (mark.y - eye.y) ** 2
         near += (squared[near] < how.sight**2) & mark.present & (index != own)
     seen = 0
     for k in range(near):

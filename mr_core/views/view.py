@@ -36,6 +36,8 @@ class View(Struct, frozen=True):
     seconds_left: float
     pose: Pose | None
     """Exact, by odometry or withheld, as the scenario says."""
+    wheels: tuple[float, float]
+    """The speeds that its commands have built up to, as shares of top speed."""
     sightings: tuple[Sighting, ...]
     """Everything in sight, nearest first."""
     scan: tuple[float, ...]

@@ -59,6 +59,7 @@ class Viewer:
             time=tick * scenario.tick_s,
             seconds_left=(scenario.ticks - tick) * scenario.tick_s,
             pose=self._pose(numbers[columns["pose"]]) if "pose" in columns else None,
+            wheels=tuple(numbers[columns["wheels"]]),
             sightings=tuple(sorted(self._sightings(world, row, numbers), key=lambda s: s.distance)),
             scan=tuple([share * scenario.senses.range for share in ranges]),
             readings=_CALM | readings,

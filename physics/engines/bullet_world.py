@@ -23,6 +23,7 @@ UPRIGHT = (0.0, 0.0, 0.0, 1.0)
 
 _SUBSTEP_HZ = 240
 _MOST_LOAD = 20  # In a piece's own masses.
+_LEAST_MASS = 0.01
 _BORDER = 0.5  # Thickness and height of the floor and of the walls round the table.
 _ROBOT_INERTIA = 2e-3  # Large and equal, or contacts tip the cylinder over.
 
@@ -139,11 +140,11 @@ class BulletWorld:
 
 
 def _masses(scenario: Scenario, under: list[Support]) -> list[float]:
-    """The solver lets a heavy piece sink through a far lighter one, so that one is made heavier."""
+    """The solver lets a light piece be crushed by a robot or its load, so it is made heavier."""
     masses = [debris_mass(debris) for debris in scenario.debris]
     loads = list(masses)
     for row, support in reversed(list(enumerate(under))):
-        masses[row] = max(masses[row], loads[row] / _MOST_LOAD)
+        masses[row] = max(masses[row], loads[row] / _MOST_LOAD, _LEAST_MASS)
         if support.piece != ON_THE_TABLE:
             loads[support.piece] += loads[row]
     return masses

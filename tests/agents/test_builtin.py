@@ -75,3 +75,13 @@ def test_in_a_free_game_a_robot_roams():
     table = table_of((-0.2, 0, 0), walls=[wall((0, -0.2), (0, 0.2))], seconds=30)
     path = np.array([(robot(table)["x"], robot(table)["y"]) for _ in ticks(table)])
     assert sum(map(math.dist, path[:-1], path[1:])) > 2
+
+
+@pytest.mark.parametrize("task", ["navigate", "search"])
+def test_the_built_in_agent_solves_the_shipped_task(task):
+    successes = []
+    for seed in range(100, 110):
+        table = Table(Simulation(load_scenario(task), seed=seed))
+        list(ticks(table))
+        successes.append(table.state.outcomes["success"][0])
+    assert np.mean(successes) >= 0.9

@@ -38,8 +38,11 @@ def test_clearance_is_the_distance_to_the_nearest_wall_or_edge():
         assert clearance(layout, x, y, 1.0) == pytest.approx(expected, abs=0.003)
 
 
-def test_sight_is_cut_by_exactly_the_walls():
-    scenario = scenario_file(walls=CLUTTER["walls"]).scenario
+@pytest.mark.parametrize("more_walls", [0, 150])
+def test_sight_is_cut_by_exactly_the_walls(more_walls):
+    starts = np.random.default_rng(0).uniform(-0.45, 0.45, (more_walls, 2)).tolist()
+    stubs = [wall((x, y), (x + 0.01, y + y / 30), thickness=0.001) for x, y in starts]
+    scenario = scenario_file(walls=CLUTTER["walls"] + stubs).scenario
     layout, solids, points = (
         build_layout(scenario),
         solids_of(scenario),

@@ -35,7 +35,8 @@ def test_what_is_left_alone_stays_put(engine):
 
 
 def test_a_robot_pushes_a_box_ahead_of_it_and_friction_then_stops_it(engine):
-    table = table_of((-0.05, 0, 0), engine=engine, debris=[{"at": [0, 0]}])
+    plank = {"at": [0, 0], "size": [0.02, 0.05, 0.01]}
+    table = table_of((-0.05, 0, 0), engine=engine, debris=[plank])
     drive(table, 1, 1, 1)
     drive(table, 1, 0, 0)
     assert body(table)["x"] > 0.03
@@ -113,7 +114,7 @@ def test_a_rule_can_put_a_body_somewhere_else(engine):
 def test_a_stack_stands_and_travels_with_its_bottom_piece(engine):
     debris = [{"at": [0, 0], "size": [side, side, 0.01]} for side in (0.03, 0.02, 0.015)]
     table = table_of((-0.05, 0, 0), engine=engine, debris=debris)
-    drive(table, 1, 0.2, 0.2)
+    drive(table, 1.3, 0.2, 0.2)
     bodies = table.state.bodies[0]
     assert bodies["top"] == pytest.approx([0.01, 0.02, 0.03], abs=0.0005)
     assert bodies["x"][0] > 0.02

@@ -76,7 +76,7 @@ def main() -> None:
     print("| Measure | Result |\n|---|---|")
     for task, worlds in (("navigate", 1024), ("navigate", 4096), ("rescue", 1024)):
         print(
-            f"| Two threads over one: `{task}`, {worlds} worlds | {thread_gain(task, worlds):.2f}x |"
+            f"| Two threads to one: `{task}`, {worlds} worlds | {thread_gain(task, worlds):.2f}x |"
         )
     print(f'| `single_env("navigate")` | {single_steps_per_s():,.0f} steps a second |')
     sizes = ", ".join(f"{rescue_megabytes(worlds):.0f}" for worlds in (1024, 2048, 4096))

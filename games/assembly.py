@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from mrtable.games.loading import Game
 from mrtable.games.scenery import Scenery
 from mrtable.mr_core.errors import InputError
+from mrtable.mr_core.files.hazards.wind import Wind
 from mrtable.mr_core.files.toml import suggest
 from mrtable.mr_core.motion.spacing import Spacing
 from mrtable.mr_core.views.eyes import ImitatedCamera, Odometry
 from mrtable.mr_core.world.episode import Episodes
 from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
+from mrtable.physics.conditions.assembly import condition_layers
 
 ENGINES = ("bullet", "planar")
 
@@ -56,23 +58,24 @@ def _engine(state: State, name: str) -> Layer:
 
 
 def _hazards(state: State) -> Iterator[Layer]:
-    scenario = state.scenario
-    if scenario.fires:
-        from mrtable.physics.hazards.fire import Fire
+    scenario, fire = state.scenario, None
+    has_gas = bool(scenario.gas or scenario.sensors_of("mox", "pid"))
+    has_fire = bool(scenario.fires or (scenario.gas and (scenario.buildings or scenario.fuel)))
+    if has_gas or has_fire or scenario.wind != Wind() or scenario.sensors_of("anemometer"):
+        from mrtable.physics.wind.assembly import wind_layers
 
-        yield Fire(state)
-    if scenario.gas:
-        from mrtable.physics.hazards.gas import Gas
-        from mrtable.physics.hazards.wind import Wind
+        flow, layers = wind_layers(state)
+        yield from layers
+    if has_fire:
+        from mrtable.physics.fire.layer import Fire
 
-        wind = Wind(state)
-        yield from (wind, Gas(state, wind))
+        yield (fire := Fire(state))
+    if has_gas:
+        from mrtable.physics.gas.assembly import gas_layers
+
+        yield from gas_layers(state, flow, fire)
     if scenario.radiation:
-        from mrtable.physics.hazards.radiation import Radiation
+        from mrtable.physics.radiation.layer import Radiation
 
         yield Radiation(state)
-    for reading, limit in (("temp", scenario.limits.temp_c), ("dose", scenario.limits.dose_sv)):
-        if reading in state.readings:
-            from mrtable.physics.hazards.shutdown import Shutdown
-
-            yield Shutdown(state, reading, limit)
+    yield from condition_layers(state)

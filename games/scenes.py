@@ -45,6 +45,7 @@ class SceneMaker:
             tokens=tuple(sketch.tokens),
             robots=self._figures(world),
             wind=sketch.wind,
+            wind_range=sketch.wind_range,
             score=dict(zip(scenario.teams, state.score[world].tolist(), strict=True))
             if has_score
             else {},

@@ -1,16 +1,19 @@
 """The one step of the world, for a live table and for training alike."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mrtable.games.assembly import build_layers, choose_engine
 from mrtable.games.loading import load_game
-from mrtable.mr_core.errors import prefixed
+from mrtable.mr_core.errors import InputError, prefixed
 from mrtable.mr_core.files.checks import check_scenario
 from mrtable.mr_core.files.loading import ScenarioFile
 from mrtable.mr_core.files.profile import Profile
+from mrtable.mr_core.files.toml import suggest
 from mrtable.mr_core.motion.drive import drive_virtual
 from mrtable.mr_core.motion.switch import switch
 from mrtable.mr_core.records import Floats, Ints
@@ -39,7 +42,7 @@ class Simulation:
         with prefixed(f"{file.path}: "):
             check_scenario(file.scenario, profiles)
             game = load_game(file)
-            self.state = state = State(file.scenario, profiles, worlds)
+            self.state = state = State(file, profiles, worlds)
             self.layers = list(build_layers(state, self.engine, game))
             self.reseed(seed + np.arange(worlds))
 
@@ -75,6 +78,11 @@ class Simulation:
             self.advance()
         self.reseed(self.state.worlds["seed"])
 
-    def field(self, name: str, x: ArrayLike, y: ArrayLike, world: int = 0) -> Floats:
-        """The value of "temp", "gas" or "rad" at any points, in the units of the reading."""
-        return self.state.sample(self.state.fields[name], x, y, world)
+    def field(
+        self, name: str, x: ArrayLike, y: ArrayLike, world: int = 0, **options: Any
+    ) -> Floats:
+        """A named field, such as "temp", at any points. Gas and wind also take a `height`."""
+        fields = self.state.fields
+        if name not in fields:
+            raise InputError(f'This scenario has no field "{name}". {suggest(name, fields)}')
+        return self.state.sample(partial(fields[name], **options), x, y, world)

@@ -20,10 +20,17 @@ class Solid(Struct, frozen=True):
 
 
 class Zone(Struct, frozen=True):
-    """Something painted on the ground: "refuge", "fuel", or a kind from a user's game."""
+    """Something painted on the ground, of one of these kinds or of a user's own.
+
+    Places: "refuge", "fuel", "inlet", "outlet", "cold_zone", "warm_zone", "hot_zone".
+    Ground: "ice", "flood", "unstable_ground", "unstable_structure", "narrow", "trash".
+    Unseen things: "noise", "interference", "humidity", "heat", "cold".
+    """
 
     kind: str
     outline: Outline
+    level: float = 1.0
+    """0..1: how strong it is."""
 
 
 class Backdrop(Struct, frozen=True):
@@ -36,8 +43,10 @@ class Backdrop(Struct, frozen=True):
 
 
 class Field(Struct, frozen=True):
-    """A coarse map over the whole table: "fire", "scorch", "gas", "radiation" or a user's own.
+    """A coarse map over the whole table, with one of these names or a user's own.
 
+    "fire", "scorch", "gas", "radiation", "smoke", "fog", "dust", "rain", "snow" and "darkness";
+    and "wind_x" and "wind_y", for which 128 is still and 0 and 255 are `Scene.wind_range` each way.
     Scenes share one object until it changes, which is at most ten times a second.
     """
 
@@ -60,7 +69,9 @@ class RobotFigure(Struct, frozen=True):
     physical: bool
     """A real robot stands here, so only its surroundings are drawn."""
     status: str = "ok"
-    """One of "ok", "lost" (by the camera), "down" (shut down) and "error" (its agent failed)."""
+    """One of "ok", "lost" (by the camera), "down" (shut down), "trapped" and "error" (its agent
+    failed).
+    """
 
 
 class Ball(Struct, frozen=True):
@@ -70,7 +81,9 @@ class Ball(Struct, frozen=True):
 
 
 class Token(Struct, frozen=True):
-    """A small thing: "victim", "landmark", "goal", "gas_source", "radiation_source" or other."""
+    """A small thing: "victim", "landmark", "goal", "gas_source", "radiation_source",
+    "lamp", "blast" (an explosion, whose level falls from 1 to 0 in a second) or other.
+    """
 
     kind: str
     x: float
@@ -80,6 +93,8 @@ class Token(Struct, frozen=True):
     level: float = 1.0
     """0..1; a victim's health."""
     label: str = ""
+    radius: float = 0.0
+    """How far a blast reaches."""
 
 
 class Scene(Struct, frozen=True):
@@ -92,6 +107,8 @@ class Scene(Struct, frozen=True):
     tokens: tuple[Token, ...] = ()
     robots: tuple[RobotFigure, ...] = ()
     wind: Point = (0.0, 0.0)
+    """Its mean. Where it differs from place to place there are fields for it too."""
+    wind_range: float = 0.0
     score: dict[str, float] = {}
     status: str = ""
     """A few words beside the score, such as "3 of 8 rescued"."""

@@ -24,6 +24,7 @@ def check_scenario(scenario: Scenario, profiles: Sequence[Profile]) -> None:
     if not scenario.robots:
         raise InputError("robots: empty. Add a [[robots]] table with an id.")
     check_unique("robots", "id", [robot.id for robot in scenario.robots])
+    check_unique("sensors", "name", [sensor.reading for sensor in scenario.sensors])
     _check_outlines(scenario)
     _check_ranges(scenario)
     solids = solid_polygons(scenario)

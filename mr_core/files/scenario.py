@@ -4,17 +4,23 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, field
 
+from mrtable.mr_core.files.hazards.conditions import Effect, Lamp, Limits, Weather, ZoneEntry
+from mrtable.mr_core.files.hazards.fire import FireEntry, Fuel
+from mrtable.mr_core.files.hazards.gas import Air, GasLeak
+from mrtable.mr_core.files.hazards.sensors import Sensor
+from mrtable.mr_core.files.hazards.wind import Wind
 from mrtable.mr_core.files.toml import (
     Angle,
     Coordinate,
     Delay,
     Extent,
     Length,
+    Outline,
     Place,
     RobotId,
-    Seconds,
     Settings,
     Share,
+    Speed,
     Version,
 )
 
@@ -22,10 +28,7 @@ Material = Literal["concrete", "steel", "lead", "water", "wood"]
 MATERIALS: tuple[Material, ...] = get_args(Material)
 Team = Literal["red", "blue"]
 Isotope = Literal["Cs-137", "Co-60", "Ir-192", "Am-241"]
-Gas = Literal["methane", "propane", "hydrogen", "ethanol", "chlorine", "CO", "CO2"]
-Outline = Annotated[tuple[Place, ...], Meta(min_length=3, max_length=200)]
 Ratio = Annotated[float, Meta(ge=0.001, le=1e5)]
-Speed = Annotated[float, Meta(ge=-2, le=2, description="table metres a second")]
 Mass = Annotated[float, Meta(ge=0.0001, le=100, description="kilograms")]
 Piece = Annotated[float, Meta(ge=0.003, le=1, description="metres")]
 Noise = Annotated[float, Meta(ge=0, le=0.01, description="metres")]
@@ -89,41 +92,10 @@ class VictimEntry(Settings, frozen=True):
     damage: Annotated[float, Meta(ge=0, le=10000)] = 100.0
 
 
-class Fuel(Settings, frozen=True):
-    outline: Outline
-
-
-class FireEntry(Settings, frozen=True):
-    at: Place
-    radius: Length = 0.02
-    start: Seconds = 0.0
-
-
-class Wind(Settings, frozen=True):
-    velocity: tuple[Speed, Speed] = (0.0, 0.0)
-    meander: Annotated[float, Meta(ge=0, le=3, description="radians")] = 0.0
-
-
-class GasLeak(Settings, frozen=True):
-    at: Place
-    gas: Gas = "methane"
-    grams_per_s: Annotated[float, Meta(ge=0, le=1e6)] = 10.0
-    filaments_per_s: Annotated[float, Meta(ge=1, le=2000)] = 15.0
-    height: Annotated[float, Meta(ge=0, le=1)] = 0.01
-    width: Length = 0.006
-    growth: Annotated[float, Meta(ge=0, le=0.1)] = 4e-5
-    diffusivity: Annotated[float, Meta(ge=0, le=0.1)] = 3e-5
-
-
 class RadiationEntry(Settings, frozen=True):
     at: Place
     isotope: Isotope = "Cs-137"
     activity_gbq: Annotated[float, Meta(ge=0, le=1e9)] = 400.0
-
-
-class Limits(Settings, frozen=True):
-    dose_sv: Annotated[float, Meta(ge=0, le=1e9)] = 100.0
-    temp_c: Annotated[float, Meta(ge=0, le=1e4)] = 600.0
 
 
 class Senses(Settings, frozen=True):
@@ -159,6 +131,8 @@ class Scenario(Settings, frozen=True):
     limits: Limits = Limits()
     randomise: Randomise = Randomise()
     wind: Wind = Wind()
+    air: Air = Air()
+    weather: Weather = Weather()
     rules: dict[str, Any] = field(default_factory=dict)
     robots: Annotated[tuple[RobotEntry, ...], Meta(max_length=MAX_ROBOTS)] = (RobotEntry(id=0),)
     walls: Annotated[tuple[WallEntry, ...], Meta(max_length=2000)] = ()
@@ -172,6 +146,13 @@ class Scenario(Settings, frozen=True):
     fires: Annotated[tuple[FireEntry, ...], Meta(max_length=200)] = ()
     gas: Annotated[tuple[GasLeak, ...], Meta(max_length=20)] = ()
     radiation: Annotated[tuple[RadiationEntry, ...], Meta(max_length=50)] = ()
+    zones: Annotated[tuple[ZoneEntry, ...], Meta(max_length=500)] = ()
+    lamps: Annotated[tuple[Lamp, ...], Meta(max_length=200)] = ()
+    effects: Annotated[tuple[Effect, ...], Meta(max_length=100)] = ()
+    sensors: Annotated[tuple[Sensor, ...], Meta(max_length=32)] = ()
+
+    def sensors_of(self, *kinds: str) -> list[Sensor]:
+        return [sensor for sensor in self.sensors if sensor.kind in kinds]
 
     @property
     def tick_s(self) -> float:

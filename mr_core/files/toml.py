@@ -18,6 +18,8 @@ MAX_FILE_BYTES = 2_000_000
 # Every number has bounds, which also keeps out TOML's nan and inf.
 Coordinate = Annotated[float, Meta(ge=-10, le=10)]
 Place = tuple[Coordinate, Coordinate]
+Outline = Annotated[tuple[Place, ...], Meta(min_length=3, max_length=200)]
+Speed = Annotated[float, Meta(ge=-2, le=2, description="table metres a second")]
 Length = Annotated[float, Meta(ge=0.0001, le=10)]
 Extent = Annotated[float, Meta(ge=0.1, le=10)]
 Angle = Annotated[float, Meta(ge=-7, le=7, description="radians")]

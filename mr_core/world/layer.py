@@ -20,6 +20,7 @@ class Sketch:
     zones: list[Zone] = field(default_factory=list)
     tokens: list[Token] = field(default_factory=list)
     wind: Point = (0.0, 0.0)
+    wind_range: float = 0.0
     status: str = ""
 
 

@@ -2,26 +2,26 @@
 
 import functools
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike
 
+from mrtable.mr_core.errors import InputError
+from mrtable.mr_core.files.loading import ScenarioFile
 from mrtable.mr_core.files.profile import Profile
-from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.geometry.layout import build_layout, free_spots
 from mrtable.mr_core.geometry.walls import NO_BUILDING
 from mrtable.mr_core.kernels import kernel
 from mrtable.mr_core.motion.drive import new_travel_log
 from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows, new_batch, new_rows
 from mrtable.mr_core.world.entities import Body, Mark, Order, Robot, World
+from mrtable.mr_core.world.fields import NamedField, Part
 from mrtable.mr_core.world.streams import branch, purpose, uniform
 
 Array = TypeVar("Array")
-Sampler = Callable[[Floats, Floats, Floats, Mask], None]
-"""Given x and y as [world, point], writes a field's values there for the chosen worlds."""
 
 SPOT_MARGIN = 0.003
 
@@ -51,7 +51,8 @@ class Action(NamedTuple):
 class State:
     """Arrays with a leading world axis. Hazards and rules add theirs as they are built."""
 
-    def __init__(self, scenario: Scenario, profiles: Sequence[Profile], worlds: int) -> None:
+    def __init__(self, file: ScenarioFile, profiles: Sequence[Profile], worlds: int) -> None:
+        scenario, self.folder = file.scenario, file.path.parent
         count = len(scenario.robots)
         self.scenario = scenario
         self.profiles = profiles
@@ -69,7 +70,7 @@ class State:
         self.readings: dict[str, Reading] = {}
         self.actions: dict[str, Action] = {}
         self.outcomes: dict[str, Floats] = {}
-        self.fields: dict[str, Sampler] = {}
+        self.fields: dict[str, NamedField] = {}
         self.secrets: dict[str, Floats] = {}
         """Places, as x and y on the last axis, that no robot sees but a critic may."""
         self.kept: dict[str, Any] = {}
@@ -106,6 +107,10 @@ class State:
         _add(self.outcomes, name, values)
         return values
 
+    def field(self, name: str) -> NamedField:
+        """The field of this name, new and zero if nothing has added to it yet."""
+        return self.fields.setdefault(name, NamedField())
+
     def keep(self, name: str, array: Array) -> Array:
         """Make a layer's own array, with a leading world axis, part of the state."""
         _add(self.kept, name, array)
@@ -117,14 +122,14 @@ class State:
         _draw(self.worlds, np.asarray(worlds, np.int64), purpose(name), draws)
         return draws
 
-    def sample(self, sampler: Sampler, x: ArrayLike, y: ArrayLike, world: int = 0) -> Floats:
+    def sample(self, sampler: Part, x: ArrayLike, y: ArrayLike, world: int = 0) -> Floats:
         """One of `fields` at any points of one world, in the shape of x and y."""
         xs, ys = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
         values = np.zeros(xs.shape)
         # Only one world is read and written, so all worlds can share the same memory.
         shape, strides = (len(self.worlds), xs.size), (0, values.itemsize)
         shared = (as_strided(np.ravel(a), shape, strides) for a in (xs.copy(), ys.copy(), values))
-        sampler(*shared, np.arange(len(self.worlds)) == world)  # type: ignore[call-arg]
+        sampler(*shared, np.arange(len(self.worlds)) == world)
         return values
 
     def digest(self, world: int = 0) -> str:
@@ -142,7 +147,7 @@ class State:
 
 def _add(registry: dict[str, Array], name: str, entry: Array) -> None:
     if name in registry:
-        raise ValueError(f'"{name}" is already part of this world. Choose another name.')
+        raise InputError(f'"{name}" is already part of this world. Choose another name.')
     registry[name] = entry
 
 

@@ -29,7 +29,7 @@ from mrtable.mr_core.lanes import (
 from mrtable.mr_core.records import Batch, Floats, Mask, Record, Rows, Singles
 from mrtable.mr_core.world.entities import World
 from mrtable.mr_core.world.streams import branch, purpose, three_steps
-from mrtable.physics.hazards.wind import Air
+from mrtable.physics.wind.flow import Flow, wind_at
 
 X, Y, Z, VARIANCE = range(4)
 """The rows of a plume's filaments, which are kept oldest first."""
@@ -67,7 +67,7 @@ def disperse(
     places: Floats,
     plumes: Batch[Plume],
     filaments: Singles,
-    airs: Rows[Air],
+    flow: Flow,
     layout: Layout,
     dt: float,
     runs: Singles,
@@ -80,7 +80,7 @@ def disperse(
             for s, leak in enumerate(leaks):
                 plume, own = plumes[w, s], filaments[w, s]
                 _release(leak, plume, own, places[w, s], dt, runs[_SECONDS])
-                _drift(leak, plume.live, own, airs[w], branch(key, s), runs)
+                _drift(leak, plume.live, own, wind_at(flow, w, 0.0, 0.0, 0.0), branch(key, s), runs)
                 _move(plume.live, own, layout, runs)
                 _vent(plume, own, layout)
 
@@ -112,15 +112,17 @@ def _release(
 
 
 @inline
-def _drift(leak: Leak, live: int, own: Singles, air: Air, key: int, runs: Singles) -> None:
+def _drift(
+    leak: Leak, live: int, own: Singles, air: tuple[float, float, float], key: int, runs: Singles
+) -> None:
     """Grow, rise and sink, and note where each would go if there were no walls."""
     for k in range(live):
         runs[X, k], runs[Y, k], runs[Z, k] = three_steps(branch(key, k))
     for first in range(0, live, WIDTH):
         seconds = load(runs[_SECONDS], first)
         stride = math.sqrt(2 * leak.diffusivity * seconds)
-        store(runs[X], first, air.vx * seconds + stride * load(runs[X], first))
-        store(runs[Y], first, air.vy * seconds + stride * load(runs[Y], first))
+        store(runs[X], first, air[0] * seconds + stride * load(runs[X], first))
+        store(runs[Y], first, air[1] * seconds + stride * load(runs[Y], first))
         kept = lane_numbers() < live - first
         store(
             own[Z], first, choose(kept, abs(load(own[Z], first) + stride * load(runs[Z], first)), 0)
@@ -213,7 +215,7 @@ def concentration(
                         filaments[w, s], plumes[w, s].live, layout, xs[w, p], ys[w, p]
                     )
                     mixture += leak.ppm_volume * puffs
-                ppm[w, p] = min(mixture, 1e6)
+                ppm[w, p] += min(mixture, 1e6)
 
 
 @inline

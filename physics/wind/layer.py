@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from mrtable.mr_core.kernels import kernel
-from mrtable.mr_core.records import Floats, Ints, Mask, Record, Rows, new_rows
+from mrtable.mr_core.records import Floats, Ints, Mask, Rows
 from mrtable.mr_core.world.entities import World
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
 from mrtable.mr_core.world.streams import bell, branch, purpose
+from mrtable.physics.wind.flow import Flow, wind_at
 
 PERIOD_S = 0.1
 MEANDER_S = 4.0
@@ -18,18 +19,13 @@ MEANDER_S = 4.0
 _MEANDER = purpose("meander")
 
 
-class Air(Record):
-    vx: float
-    vy: float
-    veer: float
-    """Radians from the mean direction: an Ornstein-Uhlenbeck process."""
-
-
 class Wind(Layer):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.air = state.keep("wind", new_rows(Air, len(state.worlds)))
-        self._mean = np.array(state.scenario.wind.velocity, float)
+        worlds = len(state.worlds)
+        self._veer = state.keep("wind.veer", np.zeros(worlds))
+        mean = np.array([*state.scenario.wind.velocity, 0], np.float32).reshape(1, 1, 1, 1, 3)
+        self.flow = Flow(mean, np.zeros(worlds, np.int64), np.zeros((worlds, 2)), 0.0, 0.0, 1.0)
         self._meander = state.scenario.wind.meander
         self._timer = Timer(state, PERIOD_S)
 
@@ -41,19 +37,18 @@ class Wind(Layer):
             self._wander(self._timer.due, math.exp(-self._timer.period_s / MEANDER_S))
 
     def draw(self, world: int, sketch: Sketch) -> None:
-        sketch.wind = (float(self.air["vx"][world]), float(self.air["vy"][world]))
+        sketch.wind = wind_at(self.flow, world, 0.0, 0.0, 0.0)[:2]
 
     def _wander(self, due: Mask, memory: float) -> None:
-        _wander(self.state.worlds, self.air, self._mean, self._meander, memory, due)
+        _wander(self.state.worlds, self._veer, self.flow.gust, self._meander, memory, due)
 
 
 @kernel
 def _wander(
-    worlds: Rows[World], airs: Rows[Air], mean: Floats, meander: float, memory: float, due: Mask
+    worlds: Rows[World], veer: Floats, gust: Floats, meander: float, memory: float, due: Mask
 ) -> None:
-    for w, air in enumerate(airs):
+    for w in range(len(worlds)):
         if due[w]:
             draw = bell(branch(worlds[w].key, _MEANDER), worlds[w].tick)
-            air.veer = memory * air.veer + meander * math.sqrt(1 - memory**2) * draw
-            cos, sin = math.cos(air.veer), math.sin(air.veer)
-            air.vx, air.vy = mean[0] * cos - mean[1] * sin, mean[1] * cos + mean[0] * sin
+            veer[w] = memory * veer[w] + meander * math.sqrt(1 - memory**2) * draw
+            gust[w, 0], gust[w, 1] = math.cos(veer[w]), math.sin(veer[w])

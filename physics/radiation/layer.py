@@ -16,8 +16,8 @@ from mrtable.mr_core.views.viewer import BACKGROUND_SV_H
 from mrtable.mr_core.world.entities import Body
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
-from mrtable.physics.hazards.picture import FieldPicture
-from mrtable.physics.hazards.sources import Sources
+from mrtable.physics.common.picture import FieldPicture
+from mrtable.physics.common.sources import Sources
 
 PERIOD_S = 0.1
 NEAREST_M = 0.5
@@ -62,8 +62,9 @@ class Radiation(Layer):
         )
         self._rate = state.add_reading("rad", typical=1e-5)
         self._dose = state.add_reading("dose", typical=1e-5)
-        self._sample = partial(_dose_rate, self._emitters, state.bodies, state.layout)
-        state.fields["rad"] = self._sample
+        self._sample = state.field("rad")
+        self._sample.base = BACKGROUND_SV_H
+        self._sample.parts.append(partial(_dose_rate, self._emitters, state.bodies, state.layout))
         self._picture = FieldPicture(state, "radiation", period_s=1.0)
 
     def reset(self, fresh: Ints) -> None:
@@ -99,7 +100,7 @@ def _dose_rate(
     for w in range(len(bodies)):
         if due[w]:
             for p in range(xs.shape[1]):
-                x, y, rate = xs[w, p], ys[w, p], BACKGROUND_SV_H
+                x, y, rate = xs[w, p], ys[w, p], 0.0
                 for s in range(len(emitters.strength)):
                     run_x, run_y = emitters.places[w, s, 0] - x, emitters.places[w, s, 1] - y
                     depth = _shielding(
@@ -107,7 +108,7 @@ def _dose_rate(
                     )
                     squared = max(run_x**2 + run_y**2, emitters.nearest**2)
                     rate += emitters.strength[s] * math.exp(-depth) / squared
-                sv_h[w, p] = rate
+                sv_h[w, p] += rate
 
 
 @inline

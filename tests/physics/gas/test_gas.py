@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mrtable.physics.hazards.filaments import X, Y
+from mrtable.physics.gas.filaments import X, Y
 from support.worlds import box, play, table_of, view_of, wall
 
 
@@ -74,14 +74,3 @@ def test_gas_slides_along_a_slanted_wall():
     filaments = live_filaments(table)
     assert (filaments[X] > 0.25).any()
     assert (filaments[Y][filaments[X] > 0.25] > 0.06).all()
-
-
-def test_the_wind_wanders_by_its_meander():
-    table = table_of(gas=[{"at": [0, 0]}], wind={"velocity": [0, 0.3], "meander": 0.3}, rate=10)
-    angles = []
-    for _ in range(600):
-        play(table, 0.5)
-        air = table.state.kept["wind"][0]
-        angles.append(math.atan2(air["vy"], air["vx"]))
-    assert np.mean(angles) == pytest.approx(math.pi / 2, abs=0.15)
-    assert np.std(angles) == pytest.approx(0.3, rel=0.3)

@@ -12,12 +12,12 @@ import numpy as np
 from mrtable.mr_core.geometry.walls import NO_BUILDING, Layout
 from mrtable.mr_core.kernels import inline, kernel
 from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows, Singles
-from mrtable.mr_core.views.viewer import AMBIENT_C
 from mrtable.mr_core.world.entities import Mark, World
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
 from mrtable.mr_core.world.streams import bell, between, branch, purpose
-from mrtable.physics.hazards.fuel import (
+from mrtable.physics.common.picture import FieldPicture
+from mrtable.physics.fire.fuel import (
     CELL,
     REACH,
     FuelCell,
@@ -26,7 +26,6 @@ from mrtable.physics.hazards.fuel import (
     exposure,
     heat_passes,
 )
-from mrtable.physics.hazards.picture import FieldPicture
 
 PERIOD_S = 0.2
 FLAME = 900.0
@@ -67,10 +66,8 @@ class Fire(Layer):
         )
         self._received = np.zeros(len(cells))
         self._timer = Timer(state, PERIOD_S)
-        self._sites = state.add_marks("fire", int(cells["site"].max()) + 1)
-        self._temp = state.add_reading("temp", typical=50.0)
-        self._sample = partial(_temperature, cells, self.flames, state.layout)
-        state.fields["temp"] = self._sample
+        self._sites = state.add_marks("fire", int(cells["site"].max(initial=0)) + 1)
+        state.field("temp").parts.append(partial(_temperature, cells, self.flames, state.layout))
         self._fire_picture = FieldPicture(state, "fire", PERIOD_S)
         self._scorch_picture = FieldPicture(state, "scorch", period_s=1.0)
 
@@ -82,6 +79,12 @@ class Fire(Layer):
     def step(self) -> None:
         if self._timer.rings():
             self._burn(self._timer.due)
+
+    def kindle(self, world: int, x: float, y: float, radius: float) -> None:
+        """Set fire to whatever can burn within a circle."""
+        cells, heat = self.fuel.cells, self.flames.heat[world]
+        inside = np.hypot(cells["x"] - x, cells["y"] - y) <= radius
+        heat[inside] = np.maximum(heat[inside], 2 * IGNITION)
 
     def draw(self, world: int, sketch: Sketch) -> None:
         def flames() -> Floats:
@@ -100,7 +103,6 @@ class Fire(Layer):
         state, scenario, period_s = self.state, self.state.scenario, self._timer.period_s
         clock = _Clock(scenario.tick_s, period_s, period_s * scenario.disaster_s_per_s)
         _spread(state.worlds, self.fuel, self.flames, self._sites, clock, self._received, due)
-        self._sample(state.robots["x"], state.robots["y"], self._temp, due)
 
     def _spread_out(self, levels: Floats) -> Floats:
         """From a value for each fuel cell to a value at each point of the picture."""
@@ -206,4 +208,4 @@ def _temperature(
                     squared = (cell.x - x) ** 2 + (cell.y - y) ** 2
                     if squared < REACH**2 and heat_passes(layout, cell, x, y, NO_BUILDING):
                         total += exposure(squared) * flames.heat[w, k]
-                celsius[w, p] = AMBIENT_C + total / _WHOLE_PLANE
+                celsius[w, p] += total / _WHOLE_PLANE

@@ -7,7 +7,8 @@ import numpy as np
 
 from mrtable.mr_core.records import Floats
 from mrtable.mr_core.scene import Field
-from mrtable.mr_core.world.state import Sampler, State
+from mrtable.mr_core.world.fields import Part
+from mrtable.mr_core.world.state import State
 
 _CELLS = 4800
 
@@ -36,7 +37,7 @@ class FieldPicture:
             self._latest = stamp, Field(self._name, self._columns, self._rows, quantised)
         return self._latest[1]
 
-    def log_field(self, world: int, sampler: Sampler, faint: float, full: float) -> Field:
+    def log_field(self, world: int, sampler: Part, faint: float, full: float) -> Field:
         def levels() -> Floats:
             values = self._state.sample(sampler, self.xs, self.ys, world)
             return np.asarray(np.log1p(values / faint) / math.log1p(full / faint))

@@ -3,16 +3,18 @@
 import math
 from functools import partial
 
-from mrtable.mr_core.files.scenario import GasLeak, Scenario
+from mrtable.mr_core.files.hazards.gas import GasLeak
+from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.lanes import aligned, padded
 from mrtable.mr_core.records import Ints, new_batch, new_rows
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
-from mrtable.physics.hazards.filaments import Leak, Plume, concentration, disperse
-from mrtable.physics.hazards.picture import FieldPicture
-from mrtable.physics.hazards.sources import Sources
-from mrtable.physics.hazards.wind import PERIOD_S, Wind
+from mrtable.physics.common.picture import FieldPicture
+from mrtable.physics.common.sources import Sources
+from mrtable.physics.gas.filaments import Leak, Plume, concentration, disperse
+from mrtable.physics.wind.flow import Flow
 
+PERIOD_S = 0.1
 GRAMS_PER_MOLE = {
     "methane": 16.04,
     "propane": 44.10,
@@ -30,10 +32,10 @@ MAX_FILAMENTS = 20_000
 
 
 class Gas(Layer):
-    def __init__(self, state: State, wind: Wind) -> None:
+    def __init__(self, state: State, flow: Flow) -> None:
         super().__init__(state)
         leaks, worlds = state.scenario.gas, len(state.worlds)
-        self._air = wind.air
+        self._flow = flow
         self._timer = Timer(state, PERIOD_S)
         self._sources = Sources(state, "gas_source", [leak.at for leak in leaks])
         self._leaks = new_rows(
@@ -53,10 +55,10 @@ class Gas(Layer):
         )
         self._runs = aligned(self.filaments.shape[2:])
         self._ppm = state.add_reading("gas", typical=1.0)
-        self._sample = partial(
-            concentration, self._leaks, self.plumes, self.filaments, state.layout
+        self._sample = state.field("gas")
+        self._sample.parts.append(
+            partial(concentration, self._leaks, self.plumes, self.filaments, state.layout)
         )
-        state.fields["gas"] = self._sample
         self._picture = FieldPicture(state, "gas", PERIOD_S)
 
     def reset(self, fresh: Ints) -> None:
@@ -68,7 +70,7 @@ class Gas(Layer):
             state, timer = self.state, self._timer
             gas = (self._leaks, self._sources.places, self.plumes, self.filaments)
             disperse(
-                state.worlds, *gas, self._air, state.layout, timer.period_s, self._runs, timer.due
+                state.worlds, *gas, self._flow, state.layout, timer.period_s, self._runs, timer.due
             )
             self._sample(state.robots["x"], state.robots["y"], self._ppm, timer.due)
 

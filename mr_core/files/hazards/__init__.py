@@ -1,0 +1,1 @@
+"""The parts of a scenario file that describe hazards and their sensors."""

@@ -1,0 +1,1 @@
+"""What the hazards share: sources, sensor mounts and pictures."""

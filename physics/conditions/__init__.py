@@ -1,0 +1,1 @@
+"""Named fields, and what they do to robots."""

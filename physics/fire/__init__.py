@@ -1,0 +1,1 @@
+"""Fire: burning cells, with their smoke and light."""

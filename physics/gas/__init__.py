@@ -1,0 +1,1 @@
+"""Gas: filament plumes, their sensors, and explosions."""

@@ -1,1 +1,0 @@
-"""Fire, wind, gas and radiation, with their sensors."""

@@ -1,0 +1,1 @@
+"""Gamma radiation, dose, and the Geiger counter."""

@@ -1,0 +1,1 @@
+"""Wind: uniform, solved round the walls, or read from a file."""

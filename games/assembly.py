@@ -67,9 +67,10 @@ def _hazards(state: State) -> Iterator[Layer]:
         flow, layers = wind_layers(state)
         yield from layers
     if has_fire:
-        from mrtable.physics.fire.layer import Fire
+        from mrtable.physics.fire.assembly import fire_layers
 
-        yield (fire := Fire(state))
+        fire, layers = fire_layers(state, flow)
+        yield from layers
     if has_gas:
         from mrtable.physics.gas.assembly import gas_layers
 
@@ -78,4 +79,8 @@ def _hazards(state: State) -> Iterator[Layer]:
         from mrtable.physics.radiation.layer import Radiation
 
         yield Radiation(state)
+    for sensor in scenario.sensors_of("geiger"):
+        from mrtable.physics.radiation.geiger import Geiger
+
+        yield Geiger(state, sensor)
     yield from condition_layers(state)

@@ -33,7 +33,11 @@ class Task:
         if self.actions not in ("continuous", "discrete"):
             raise InputError(f'actions: found {self.actions!r}. Give "continuous" or "discrete".')
         file = load_scenario(self.scenario, trust=self.trust)
-        document = _merged(msgspec.to_builtins(file.scenario), self.settings)
+        document = msgspec.to_builtins(file.scenario)
+        if file.scenario.wind.model == "live":
+            # Solving each world's own wind would cost far more than all the rest.
+            document["wind"]["model"] = "settled"
+        document = _merged(document, self.settings)
         if self.rays is not None:
             document = _merged(document, {"senses": {"rays": self.rays}})
         if self.robots is not None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 from msgspec import Meta, field
 
 from mrtable.mr_core.files.hazards.conditions import Effect, Lamp, Limits, Weather, ZoneEntry
-from mrtable.mr_core.files.hazards.fire import FireEntry, Fuel
+from mrtable.mr_core.files.hazards.fire import FireEntry, Fuel, Sprinkler
 from mrtable.mr_core.files.hazards.gas import Air, GasLeak
 from mrtable.mr_core.files.hazards.sensors import Sensor
 from mrtable.mr_core.files.hazards.wind import Wind
@@ -144,6 +144,7 @@ class Scenario(Settings, frozen=True):
     victims: Annotated[tuple[VictimEntry, ...], Meta(max_length=500)] = ()
     fuel: Annotated[tuple[Fuel, ...], Meta(max_length=200)] = ()
     fires: Annotated[tuple[FireEntry, ...], Meta(max_length=200)] = ()
+    sprinklers: Annotated[tuple[Sprinkler, ...], Meta(max_length=200)] = ()
     gas: Annotated[tuple[GasLeak, ...], Meta(max_length=20)] = ()
     radiation: Annotated[tuple[RadiationEntry, ...], Meta(max_length=50)] = ()
     zones: Annotated[tuple[ZoneEntry, ...], Meta(max_length=500)] = ()

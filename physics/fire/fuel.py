@@ -1,122 +1,113 @@
-"""The cells that can burn, and how much of each other's heat they receive."""
-
-import math
-from typing import NamedTuple
+"""The cells that can burn: one for each square of ground fuel, and of each floor of a building."""
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.geometry.layout import cell_centres
-from mrtable.mr_core.geometry.walls import NO_BUILDING, Layout, wall_cuts, walls_within
-from mrtable.mr_core.kernels import inline, kernel
+from mrtable.mr_core.geometry.walls import NO_BUILDING
 from mrtable.mr_core.records import Floats, Ints, Record, Rows, new_rows
 
 CELL = 0.015
-REACH = 6 * CELL
-MAX_CELLS = 20_000
+"""Its width, and the height of a floor."""
+MAX_CELLS = 30_000
 
 # RoboCup Rescue's fuel and heat capacity per volume, as shares of wood's.
 FUEL = {"wood": 1.0, "steel": 800 / 2400, "concrete": 350 / 2400}
 HEAT_CAPACITY = {"wood": 1.0, "steel": 1.0 / 1.1, "concrete": 1.5 / 1.1}
 
 _SITE = 4 * CELL
-_LEANING_WIND = 0.1  # Table metres a second at which the cell downwind gets e times the heat.
 
 
 class FuelCell(Record):
     x: float
     y: float
+    air_x: float
+    air_y: float
+    """The nearest open air, where it feels the wind and its smoke comes out."""
     fuel: float
     heat_capacity: float
     lit_at_s: float
+    floor: int
     building: int
     site: int
-    """Cells are seen as one fire for each building, and for each small square of ground."""
+    """What is seen as one fire: a building, by its number, or a small square of ground."""
+    exposed: bool
+    """On the ground or at a facade, so it radiates to what is outside."""
 
 
-class FuelMap(NamedTuple):
-    cells: Rows[FuelCell]
-    first_link: Ints
-    """Cell k heats the cells in `heated[first_link[k] : first_link[k + 1]]`."""
-    heated: Ints
-    shares: Floats
-
-
-@inline
-def exposure(squared_distance: float) -> float:
-    """The share of a burning cell's temperature that is felt at a distance: a view factor."""
-    fade = max(0.0, 1 - squared_distance / REACH**2)
-    return fade * CELL**2 / (CELL**2 + squared_distance)
-
-
-@inline
-def heat_passes(layout: Layout, cell: FuelCell, x: float, y: float, building: int) -> bool:
-    """Flames come out of their own building and into the one they heat, but through no wall."""
-    run_x, run_y = x - cell.x, y - cell.y
-    half = math.sqrt(run_x**2 + run_y**2) / 2
-    for index in walls_within(layout, cell.x + run_x / 2, cell.y + run_y / 2, half):
-        wall = layout.walls[index]
-        is_facade = wall.building >= 0 and wall.building in (cell.building, building)
-        if not is_facade and wall_cuts(wall, cell.x, cell.y, run_x, run_y):
-            return False
-    return True
-
-
-def build_fuel_map(scenario: Scenario, layout: Layout) -> FuelMap:
-    cells = _fuel_cells(scenario)
-    places = np.column_stack([cells["x"], cells["y"]])
-    pairs = KDTree(places).query_pairs(REACH, output_type="ndarray").astype(np.int64)
-    source, heated = np.concatenate([pairs, pairs[:, ::-1]]).T
-    order = np.lexsort((heated, source))
-    source, heated, shares = source[order], heated[order], np.zeros(len(order))
-    _weigh_links(cells, layout, np.array(scenario.wind.velocity, float), source, heated, shares)
-    kept = shares > 0
-    first_link = np.searchsorted(source[kept], np.arange(len(cells) + 1))
-    return FuelMap(cells, first_link, heated[kept], shares[kept])
-
-
-def _fuel_cells(scenario: Scenario) -> Rows[FuelCell]:
+def fuel_cells(scenario: Scenario) -> Rows[FuelCell]:
     xs, ys = (centres.ravel() for centres in cell_centres(scenario.table.size, CELL))
+    floors, building = _floors(scenario, xs, ys)
+    lit = [_lit_columns(fire.at, fire.radius, xs, ys, building) for fire in scenario.fires]
+    for columns in lit:
+        # On bare ground a fire brings its own fuel.
+        floors[columns] = np.maximum(floors[columns], 1)
+    if floors.sum() > MAX_CELLS:
+        raise InputError(
+            f"buildings: with the fuel they have {floors.sum() * CELL**2:.1f} square metres of "
+            f"floor that could burn. Keep it under {MAX_CELLS * CELL**2:g}."
+        )
+    column = np.repeat(np.arange(len(xs)), floors)
+    materials = np.array([entry.material for entry in scenario.buildings] + ["wood"])
+    cells = new_rows(
+        FuelCell,
+        len(column),
+        x=xs[column],
+        y=ys[column],
+        fuel=[FUEL[material] for material in materials[building[column]]],
+        heat_capacity=[HEAT_CAPACITY[material] for material in materials[building[column]]],
+        lit_at_s=np.inf,
+        floor=np.arange(len(column)) - np.searchsorted(column, column),
+        building=building[column],
+    )
+    for index, (fire, columns) in enumerate(zip(scenario.fires, lit, strict=True)):
+        if fire.floor >= floors[columns].min():
+            raise InputError(
+                f"fires[{index}].floor: found {fire.floor}, but the floors there are 0 to "
+                f"{floors[columns].min() - 1}."
+            )
+        chosen = np.isin(column, columns) & (cells["floor"] == fire.floor)
+        cells["lit_at_s"][chosen] = np.minimum(cells["lit_at_s"][chosen], fire.start)
+    _find_sites(cells, len(scenario.buildings))
+    _find_air(cells, scenario)
+    return cells
+
+
+def _floors(scenario: Scenario, xs: Floats, ys: Floats) -> tuple[Ints, Ints]:
+    """By square of the table: how many cells stand on it, and in which building."""
     centres = shapely.STRtree(shapely.points(xs, ys))
-    fuel, capacity = np.zeros(len(xs)), np.ones(len(xs))
-    building, lit_at = np.full(len(xs), NO_BUILDING), np.full(len(xs), np.inf)
+    floors, building = np.zeros(len(xs), np.int64), np.full(len(xs), NO_BUILDING)
     for patch in scenario.fuel:
-        fuel[centres.query(shapely.Polygon(patch.outline), "contains")] = FUEL["wood"]
+        floors[centres.query(shapely.Polygon(patch.outline), "contains")] = 1
     for index, entry in enumerate(scenario.buildings):
         inside = centres.query(shapely.Polygon(entry.outline), "contains")
-        fuel[inside] = FUEL[entry.material] * entry.floors
-        capacity[inside], building[inside] = HEAT_CAPACITY[entry.material], index
-    for fire in scenario.fires:
-        distance = np.hypot(xs - fire.at[0], ys - fire.at[1])
-        home = building[distance.argmin()]
-        lit = (distance <= max(fire.radius, distance.min())) & (building == home)
-        # On bare ground a fire brings its own fuel.
-        fuel[lit & (fuel == 0)] = FUEL["wood"]
-        lit_at[lit] = np.minimum(lit_at[lit], fire.start)
-    kept = np.flatnonzero(fuel)
-    if len(kept) > MAX_CELLS:
-        raise InputError(
-            f"fires: buildings and fuel cover {len(kept) * CELL**2:.1f} square metres. "
-            f"Fire is limited to {MAX_CELLS * CELL**2:g}."
-        )
-    square = np.floor(np.column_stack([xs, ys]) / _SITE) * (building == NO_BUILDING)[:, None]
-    sites = np.unique(np.column_stack([building, square])[kept], axis=0, return_inverse=True)[1]
-    columns = {"x": xs, "y": ys, "fuel": fuel, "heat_capacity": capacity}
-    columns |= {"lit_at_s": lit_at, "building": building}
-    return new_rows(FuelCell, len(kept), site=sites, **{k: v[kept] for k, v in columns.items()})
+        floors[inside], building[inside] = entry.floors, index
+    return floors, building
 
 
-@kernel
-def _weigh_links(
-    cells: Rows[FuelCell], layout: Layout, wind: Floats, source: Ints, heated: Ints, shares: Floats
-) -> None:
-    for link in range(len(shares)):
-        cell, other = cells[source[link]], cells[heated[link]]
-        if heat_passes(layout, cell, other.x, other.y, other.building):
-            run_x, run_y = other.x - cell.x, other.y - cell.y
-            squared = run_x**2 + run_y**2
-            downwind = (run_x * wind[0] + run_y * wind[1]) / math.sqrt(squared) / _LEANING_WIND
-            shares[link] = exposure(squared) * math.exp(min(max(downwind, -1.5), 1.5))
+def _lit_columns(
+    at: tuple[float, float], radius: float, xs: Floats, ys: Floats, building: Ints
+) -> Ints:
+    distance = np.hypot(xs - at[0], ys - at[1])
+    at_home = building == building[distance.argmin()]
+    return np.flatnonzero((distance <= max(radius, distance.min())) & at_home)
+
+
+def _find_sites(cells: Rows[FuelCell], buildings: int) -> None:
+    outdoors = cells["building"] == NO_BUILDING
+    squares = np.floor(cells["x"] / _SITE) + 1j * np.floor(cells["y"] / _SITE)
+    cells["site"][:] = cells["building"]
+    cells["site"][outdoors] = buildings + np.unique(squares[outdoors], return_inverse=True)[1]
+
+
+def _find_air(cells: Rows[FuelCell], scenario: Scenario) -> None:
+    cells["air_x"][:], cells["air_y"][:], cells["exposed"][:] = cells["x"], cells["y"], True
+    for index, entry in enumerate(scenario.buildings):
+        inside = cells["building"] == index
+        points = shapely.points(cells["x"][inside], cells["y"][inside])
+        outside = shapely.Polygon(entry.outline).buffer(CELL).exterior
+        lines = shapely.shortest_line(points, outside)
+        cells["air_x"][inside], cells["air_y"][inside] = shapely.get_coordinates(lines)[1::2].T
+        cells["exposed"][inside] = shapely.length(lines) <= 2 * CELL + 1e-9

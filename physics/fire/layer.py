@@ -1,211 +1,121 @@
-"""A cell fire: each cell heats up, ignites, burns its fuel and heats the cells that it can see.
+"""A scenario's fire, and what others may do to it: light it, and put water on it."""
 
-Temperatures here are degrees above ambient, and times are disaster seconds.
-"""
-
-import math
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from mrtable.mr_core.geometry.walls import NO_BUILDING, Layout
-from mrtable.mr_core.kernels import inline, kernel
-from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows, Singles
-from mrtable.mr_core.world.entities import Mark, World
+from mrtable.mr_core.lanes import WIDTH, aligned, padded
+from mrtable.mr_core.records import Floats, Ints, Mask, Rows
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
-from mrtable.mr_core.world.streams import bell, between, branch, purpose
 from mrtable.physics.common.picture import FieldPicture
-from mrtable.physics.fire.fuel import (
-    CELL,
-    REACH,
-    FuelCell,
-    FuelMap,
-    build_fuel_map,
-    exposure,
-    heat_passes,
-)
+from mrtable.physics.fire.burning import FLAME, KINDLED, MOST_WATER_MM, Beat, Flames, burn
+from mrtable.physics.fire.fuel import CELL, FuelCell, fuel_cells
+from mrtable.physics.fire.heat import SCRATCH_ROWS, add_heat
+from mrtable.physics.fire.links import Links, build_links
+from mrtable.physics.fire.survey import Survey, survey
+from mrtable.physics.wind.flow import Flow
 
-PERIOD_S = 0.2
-FLAME = 900.0
-IGNITION = 280.0
-"""Each cell's own threshold is within a quarter of this."""
-GROWTH_S = 30.0
-HEATING_S = 120.0
-BURN_S = 900.0
-"""How long one floor of wood lasts at full flame."""
-
-# The integral of `exposure` over the plane, in cells. In the middle of an endless fire,
-# dividing by it makes a thermometer read the temperature of the flames.
-_RATIO = (REACH / CELL) ** 2
-_WHOLE_PLANE = math.pi * ((1 + 1 / _RATIO) * math.log(1 + _RATIO) - 1)
-_FIRE = purpose("fire")
+PERIOD_S = 0.5
 
 
-class Flames(NamedTuple):
-    """By world and cell."""
-
-    heat: Singles
-    fuel_left: Singles
-    burning: Ints
-    """The first `alight` are the cells that burn now."""
-    alight: Ints
+class Fuel(NamedTuple):
+    cells: Rows[FuelCell]
+    links: Links
 
 
 class Fire(Layer):
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, flow: Flow) -> None:
         super().__init__(state)
-        self.fuel = build_fuel_map(state.scenario, state.layout)
-        cells, worlds = self.fuel.cells, len(state.worlds)
-        self.flames = Flames(
-            state.keep("fire.heat", np.zeros((worlds, len(cells)), np.float32)),
-            state.keep("fire.fuel", np.zeros((worlds, len(cells)), np.float32)),
-            np.zeros((worlds, len(cells)), np.int16),
-            np.zeros(worlds, np.int64),
+        scenario, worlds = state.scenario, len(state.worlds)
+        cells = fuel_cells(scenario)
+        self.fuel, self._flow = Fuel(cells, build_links(cells, state.layout)), flow
+        self.timer = Timer(state, PERIOD_S)
+        self.has_run = False
+        """Whether it advanced in this tick, in the worlds that its timer marks as due."""
+        period_s = self.timer.period_s
+        self.beat = Beat(scenario.tick_s, period_s, period_s * scenario.disaster_s_per_s)
+        heat, fuel_left, water = (
+            state.keep(f"fire.{name}", np.zeros((worlds, len(cells)), np.float32))
+            for name in ("heat", "fuel", "water")
         )
-        self._received = np.zeros(len(cells))
-        self._timer = Timer(state, PERIOD_S)
-        self._sites = state.add_marks("fire", int(cells["site"].max(initial=0)) + 1)
-        state.field("temp").parts.append(partial(_temperature, cells, self.flames, state.layout))
+        burning = np.zeros((worlds, len(cells) + 1), np.uint16)
+        self.flames = Flames(heat, fuel_left, water, burning, np.zeros(worlds, np.int64))
+        buildings = len(scenario.buildings)
+        sites = max(buildings, int(cells["site"].max(initial=0)) + 1)
+        self.survey = Survey(
+            state.add_marks("fire", sites),
+            np.zeros((worlds, sites)),
+            state.keep("fire.states", np.zeros((worlds, buildings), np.int64)),
+            state.keep("fire.sprayed", np.zeros((worlds, buildings), np.bool_)),
+            state.add_outcome("burnt"),
+        )
+        self._site_fuel = np.array([np.bincount(cells["site"], cells["fuel"], sites)] * 2, float)
+        self._felt = np.zeros(len(cells))
+        scratch = aligned((SCRATCH_ROWS, padded(len(cells)) + WIDTH))
+        state.field("temp").parts.append(
+            partial(add_heat, cells, self.flames, state.layout, scratch)
+        )
         self._fire_picture = FieldPicture(state, "fire", PERIOD_S)
         self._scorch_picture = FieldPicture(state, "scorch", period_s=1.0)
 
     def reset(self, fresh: Ints) -> None:
-        self.flames.heat[fresh], self.flames.fuel_left[fresh] = 0, 1
-        self.flames.alight[fresh] = self._sites[fresh] = 0
-        self._burn(self._timer.only(fresh))
+        flames = self.flames
+        flames.heat[fresh] = flames.water[fresh] = flames.alight[fresh] = 0
+        flames.fuel_left[fresh] = 1
+        self.survey.sites[fresh] = self.survey.sprayed[fresh] = 0
+        self._burn(self.timer.only(fresh))
 
     def step(self) -> None:
-        if self._timer.rings():
-            self._burn(self._timer.due)
+        self.has_run = self.timer.rings()
+        if self.has_run:
+            self._burn(self.timer.due)
+
+    def cells_within(self, x: float, y: float, radius: float) -> Ints:
+        """On every floor."""
+        cells = self.fuel.cells
+        return np.flatnonzero(np.hypot(cells["x"] - x, cells["y"] - y) <= radius)
 
     def kindle(self, world: int, x: float, y: float, radius: float) -> None:
         """Set fire to whatever can burn within a circle."""
-        cells, heat = self.fuel.cells, self.flames.heat[world]
-        inside = np.hypot(cells["x"] - x, cells["y"] - y) <= radius
-        heat[inside] = np.maximum(heat[inside], 2 * IGNITION)
+        inside, heat = self.cells_within(x, y, radius), self.flames.heat[world]
+        heat[inside] = np.maximum(heat[inside], KINDLED)
+
+    def douse(self, worlds: ArrayLike, cells: Ints, millimetres: float) -> None:
+        """Put water on these cells in these worlds. A millimetre is a litre on a square metre."""
+        rows = np.reshape(worlds, (-1, 1))
+        wetter = self.flames.water[rows, cells] + millimetres
+        self.flames.water[rows, cells] = np.minimum(wetter, MOST_WATER_MM)
+        buildings = self.fuel.cells["building"][cells]
+        self.survey.sprayed[rows, np.unique(buildings[buildings >= 0])] = True
 
     def draw(self, world: int, sketch: Sketch) -> None:
         def flames() -> Floats:
             burning = self.flames.burning[world, : self.flames.alight[world]]
             levels = np.zeros(len(self.fuel.cells))
             levels[burning] = self.flames.heat[world, burning] / FLAME
-            return self._spread_out(levels)
+            return self._from_above(levels)
 
         def scorch() -> Floats:
-            return self._spread_out(3 * (1 - self.flames.fuel_left[world].astype(float)))
+            return self._from_above(3 * (1 - self.flames.fuel_left[world].astype(float)))
 
         sketch.fields.append(self._scorch_picture.field(world, scorch))
         sketch.fields.append(self._fire_picture.field(world, flames))
 
     def _burn(self, due: Mask) -> None:
-        state, scenario, period_s = self.state, self.state.scenario, self._timer.period_s
-        clock = _Clock(scenario.tick_s, period_s, period_s * scenario.disaster_s_per_s)
-        _spread(state.worlds, self.fuel, self.flames, self._sites, clock, self._received, due)
+        cells, links = self.fuel
+        burn(self.state.worlds, cells, links, self.flames, self._flow, self.beat, self._felt, due)
+        survey(cells, self.flames, self.survey, self._site_fuel, due)
 
-    def _spread_out(self, levels: Floats) -> Floats:
-        """From a value for each fuel cell to a value at each point of the picture."""
+    def _from_above(self, levels: Floats) -> Floats:
+        """From a value for each cell to the largest under each point of the picture."""
         half = np.array(self.state.scenario.table.size) / 2
         grid = np.zeros(np.ceil(2 * half / CELL).astype(int) + 1)
 
         def index(xs: Floats, ys: Floats) -> tuple[Ints, Ints]:
             return ((xs + half[0]) / CELL).astype(int), ((ys + half[1]) / CELL).astype(int)
 
-        grid[index(self.fuel.cells["x"], self.fuel.cells["y"])] = levels
+        np.maximum.at(grid, index(self.fuel.cells["x"], self.fuel.cells["y"]), levels)
         return grid[index(self._fire_picture.xs, self._fire_picture.ys)]
-
-
-class _Clock(NamedTuple):
-    tick_s: float
-    period_s: float
-    disaster_s: float
-
-
-@kernel
-def _spread(
-    worlds: Rows[World],
-    fuel: FuelMap,
-    flames: Flames,
-    sites: Batch[Mark],
-    clock: _Clock,
-    received: Floats,
-    due: Mask,
-) -> None:
-    for w, world in enumerate(worlds):
-        if due[w]:
-            _radiate(fuel, flames, w, received)
-            _warm_and_burn(world, fuel.cells, flames, w, clock, received)
-            _mark_sites(fuel.cells, flames, w, sites[w])
-
-
-@inline
-def _radiate(fuel: FuelMap, flames: Flames, w: int, received: Floats) -> None:
-    received[:] = 0
-    for k in flames.burning[w, : flames.alight[w]]:
-        for link in range(fuel.first_link[k], fuel.first_link[k + 1]):
-            received[fuel.heated[link]] += fuel.shares[link] * flames.heat[w, k]
-
-
-@inline
-def _warm_and_burn(
-    world: World, cells: Rows[FuelCell], flames: Flames, w: int, clock: _Clock, received: Floats
-) -> None:
-    key = branch(world.key, _FIRE)
-    thresholds, flicker = branch(key, 0), branch(branch(key, 1), world.tick)
-    # Half a tick on, so that rounding cannot light a fire twice or never.
-    now_s = (world.tick + 0.5) * clock.tick_s
-    growth = 1 - math.exp(-clock.disaster_s / GROWTH_S)
-    flames.alight[w] = 0
-    for k, cell in enumerate(cells):
-        heat, left = flames.heat[w, k], flames.fuel_left[w, k]
-        if now_s - clock.period_s < cell.lit_at_s <= now_s:
-            heat = max(heat, 2 * IGNITION)
-        elif heat < 0.01 and received[k] == 0:
-            continue
-        if left > 0 and heat >= IGNITION * between(thresholds, k, 0.75, 1.25):
-            # The flames sink over the last fifth of the fuel.
-            heat += (FLAME * min(1.0, 0.5 + 2.5 * left) - heat) * growth
-            used = heat / FLAME * clock.disaster_s / (BURN_S * cell.fuel)
-            flames.fuel_left[w, k] = max(0.0, left - used * (1 + 0.13 * bell(flicker, k)))
-            flames.burning[w, flames.alight[w]] = k
-            flames.alight[w] += 1
-        else:
-            steps = clock.disaster_s / (HEATING_S * cell.heat_capacity)
-            heat = min(FLAME, heat + (received[k] - heat) * steps / (1 + steps))
-        flames.heat[w, k] = heat
-
-
-@inline
-def _mark_sites(cells: Rows[FuelCell], flames: Flames, w: int, sites: Rows[Mark]) -> None:
-    """A site shows at its hottest cell."""
-    for site in sites:
-        site.present, site.value = False, 0.0
-    for k in flames.burning[w, : flames.alight[w]]:
-        cell, strength = cells[k], flames.heat[w, k] / FLAME
-        site = sites[cell.site]
-        if strength > site.value:
-            site.x, site.y, site.building = cell.x, cell.y, cell.building
-            site.present, site.value = True, strength
-
-
-@kernel
-def _temperature(
-    cells: Rows[FuelCell],
-    flames: Flames,
-    layout: Layout,
-    xs: Floats,
-    ys: Floats,
-    celsius: Floats,
-    due: Mask,
-) -> None:
-    for w in range(len(due)):
-        if due[w]:
-            for p in range(xs.shape[1]):
-                x, y, total = xs[w, p], ys[w, p], 0.0
-                for k in flames.burning[w, : flames.alight[w]]:
-                    cell = cells[k]
-                    squared = (cell.x - x) ** 2 + (cell.y - y) ** 2
-                    if squared < REACH**2 and heat_passes(layout, cell, x, y, NO_BUILDING):
-                        total += exposure(squared) * flames.heat[w, k]
-                celsius[w, p] += total / _WHOLE_PLANE

@@ -40,7 +40,9 @@ def test_a_robot_pushes_a_box_ahead_of_it_and_friction_then_stops_it(engine):
     drive(table, 1, 1, 1)
     drive(table, 1, 0, 0)
     assert body(table)["x"] > 0.03
-    assert body(table)["x"] - robot(table)["x"] == pytest.approx(RADIUS + 0.01, abs=0.002)
+    outline = shapely.Polygon(corners_of(table.state.bodies[0])[0])
+    gap = outline.distance(shapely.Point(robot(table)["x"], robot(table)["y"])) - RADIUS
+    assert gap == pytest.approx(0, abs=0.002)
     assert abs(body(table)["vx"]) < 0.001
 
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
-from mrtable.physics.gas.layer import Gas
 from mrtable.physics.wind.flow import Flow
 
 if TYPE_CHECKING:
@@ -14,5 +13,12 @@ if TYPE_CHECKING:
 
 def gas_layers(state: State, flow: Flow, fire: "Fire | None") -> Iterator[Layer]:
     """`fire` is there if the scenario has a gas leak and anything to burn."""
+    gas = None
     if state.scenario.gas:
-        yield Gas(state, flow)
+        from mrtable.physics.gas.layer import Gas
+
+        yield (gas := Gas(state, flow))
+    for sensor in state.scenario.sensors_of("mox", "pid"):
+        from mrtable.physics.gas.sensors import Mox, Pid
+
+        yield (Mox if sensor.kind == "mox" else Pid)(state, sensor, gas)

@@ -1,86 +1,85 @@
-"""Gas leaks, and each robot's reading of the total concentration."""
+"""Gas leaks, their fields, and each robot's reading of the total concentration."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
 
-from mrtable.mr_core.files.hazards.gas import GasLeak
-from mrtable.mr_core.files.scenario import Scenario
-from mrtable.mr_core.lanes import aligned, padded
-from mrtable.mr_core.records import Ints, new_batch, new_rows
+import numpy as np
+
+from mrtable.mr_core.lanes import aligned
+from mrtable.mr_core.records import Floats, Ints, Mask
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
 from mrtable.physics.common.picture import FieldPicture
 from mrtable.physics.common.sources import Sources
-from mrtable.physics.gas.filaments import Leak, Plume, concentration, disperse
+from mrtable.physics.gas.barriers import build_barriers
+from mrtable.physics.gas.cloud import new_cloud
+from mrtable.physics.gas.concentration import Sampler
+from mrtable.physics.gas.transport import SCRATCH_ROWS, disperse
 from mrtable.physics.wind.flow import Flow
 
 PERIOD_S = 0.1
-GRAMS_PER_MOLE = {
-    "methane": 16.04,
-    "propane": 44.10,
-    "hydrogen": 2.016,
-    "ethanol": 46.07,
-    "chlorine": 70.90,
-    "CO": 28.01,
-    "CO2": 44.01,
-}
-CUBIC_METRES_PER_MOLE = 0.024055
-"""An ideal gas at 20 C and one atmosphere."""
-LIFETIME_S = 60.0
-"""A plume holds this long's worth of filaments. Past that the oldest retire."""
-MAX_FILAMENTS = 20_000
+
+_CELLS_A_MOVE = 2.0
+_MOST_MOVES = 8
 
 
 class Gas(Layer):
     def __init__(self, state: State, flow: Flow) -> None:
         super().__init__(state)
-        leaks, worlds = state.scenario.gas, len(state.worlds)
+        self._gases = [leak.gas for leak in state.scenario.gas]
         self._flow = flow
         self._timer = Timer(state, PERIOD_S)
-        self._sources = Sources(state, "gas_source", [leak.at for leak in leaks])
-        self._leaks = new_rows(
-            Leak,
-            len(leaks),
-            filaments_per_s=[leak.filaments_per_s for leak in leaks],
-            height=[leak.height for leak in leaks],
-            variance=[leak.width**2 for leak in leaks],
-            growth=[leak.growth for leak in leaks],
-            diffusivity=[leak.diffusivity for leak in leaks],
-            ppm_volume=[_ppm_volume(leak, state.scenario) for leak in leaks],
-        )
-        capacity = min(MAX_FILAMENTS, math.ceil(self._leaks["filaments_per_s"].max() * LIFETIME_S))
-        self.plumes = state.keep("gas.plumes", new_batch(Plume, worlds, len(leaks)))
-        self.filaments = state.keep(
-            "gas.filaments", aligned((worlds, len(leaks), 4, padded(capacity)))
-        )
-        self._runs = aligned(self.filaments.shape[2:])
+        self._moves = _moves_a_step(state, flow, self._timer.period_s)
+        self._sources = Sources(state, "gas_source", [leak.at for leak in state.scenario.gas])
+        self.cloud, self.barriers = new_cloud(state), build_barriers(state)
+        self.sampler = Sampler(self.cloud, self.barriers)
+        self._scratch = aligned((SCRATCH_ROWS, self.cloud.filaments.shape[-1]))
         self._ppm = state.add_reading("gas", typical=1.0)
-        self._sample = state.field("gas")
-        self._sample.parts.append(
-            partial(concentration, self._leaks, self.plumes, self.filaments, state.layout)
-        )
+        self._total = state.field("gas")
+        self._total.parts.append(partial(self.sampler.add, np.ones(len(self._gases))))
+        for gas in dict.fromkeys(self._gases):
+            part = partial(self.sampler.add, self.weights({gas: 1.0}))
+            state.field(f"gas.{gas}").parts.append(part)
         self._picture = FieldPicture(state, "gas", PERIOD_S)
+        leaks = self.cloud.leaks
+        self._peak = max(1e-9, (leaks["ppm_volume"] / leaks["variance"] ** 1.5).max())
+
+    def weights(self, by_gas: Mapping[str, float]) -> Floats:
+        """One for each leak, as the sampler takes them. A gas that is not named has none."""
+        return np.array([by_gas.get(gas, 0.0) for gas in self._gases], float)
 
     def reset(self, fresh: Ints) -> None:
         self._sources.reset(fresh)
-        self.plumes[fresh] = self.filaments[fresh] = self._ppm[fresh] = 0
+        self.cloud.plumes[fresh] = self.cloud.filaments[fresh] = 0
+        run_in = round(self.state.scenario.air.run_in / self._timer.period_s)
+        self.advance(run_in, self._timer.only(fresh))
 
     def step(self) -> None:
         if self._timer.rings():
-            state, timer = self.state, self._timer
-            gas = (self._leaks, self._sources.places, self.plumes, self.filaments)
-            disperse(
-                state.worlds, *gas, self._flow, state.layout, timer.period_s, self._runs, timer.due
-            )
-            self._sample(state.robots["x"], state.robots["y"], self._ppm, timer.due)
+            self.advance(1, self._timer.due)
+
+    def advance(self, steps: int, due: Mask) -> None:
+        """Run the gas alone, in the wind as it is now."""
+        state, dt = self.state, self._timer.period_s / self._moves
+        air = self.cloud, self._sources.places, self._flow, self.barriers
+        disperse(state.worlds, *air, dt, steps * self._moves, self._scratch, due)
+        self._total(state.robots["x"], state.robots["y"], self._ppm, due)
 
     def draw(self, world: int, sketch: Sketch) -> None:
-        peak = max(1e-9, (self._leaks["ppm_volume"] / self._leaks["variance"] ** 1.5).max())
-        sketch.fields.append(self._picture.log_field(world, self._sample, peak / 50, 2 * peak))
+        faint, full = self._peak / 50, 2 * self._peak
+        sketch.fields.append(self._picture.log_field(world, self._total, faint, full))
         sketch.tokens += self._sources.tokens(world)
 
 
-def _ppm_volume(leak: GasLeak, scenario: Scenario) -> float:
-    grams = leak.grams_per_s * scenario.disaster_s_per_s / leak.filaments_per_s
-    table_volume = grams / GRAMS_PER_MOLE[leak.gas] * CUBIC_METRES_PER_MOLE / scenario.scale**3
-    return float(1e6 * table_volume / math.tau**1.5)
+def _moves_a_step(state: State, flow: Flow, period_s: float) -> int:
+    """A filament that jumped many cells of the wind would miss its bends."""
+    wind = state.scenario.wind
+    if flow.velocity[0].size == 3:
+        return 1
+    if wind.model == "file":
+        fastest = float(np.abs(flow.velocity).max())
+    else:
+        fastest = max(math.hypot(*v) for v in (wind.velocity, *(i.velocity for i in wind.inlets)))
+    cells = fastest * period_s * flow.cells_per_metre
+    return min(max(1, math.ceil(cells / _CELLS_A_MOVE)), _MOST_MOVES)

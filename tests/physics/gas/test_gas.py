@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mrtable.physics.gas.filaments import X, Y
+from mrtable.physics.gas.cloud import X, Y
 from support.worlds import box, play, table_of, view_of, wall
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from mrtable.display import palette
 from mrtable.display.layers.buildings import building_sprite
+from mrtable.display.layers.signs import sign_sprites
 from mrtable.display.layers.solids import wall_sprite
-from mrtable.display.layers.zones import zone_sprite
+from mrtable.display.layers.zones import OVER_SOLIDS, zone_sprite
 from mrtable.display.paint.colours import colourise, mix, ramp, shade
 from mrtable.display.paint.noise import TILE, clouds, tiled
 from mrtable.display.paint.outlines import following, inset
@@ -34,11 +35,17 @@ def draw_backdrop(pixels: Image, backdrop: Backdrop, projection: Projection) -> 
     cv2.polylines(pixels, pavements, True, (*palette.KERB, 255), 2, cv2.LINE_AA, FRACTION_BITS)
     for pavement in pavements:
         cv2.fillPoly(pixels, [pavement], (*palette.PAVEMENT, 255), cv2.LINE_AA, FRACTION_BITS)
-    sprites = [zone_sprite(zone, projection) for zone in backdrop.zones]
+    sprites = [
+        zone_sprite(zone, projection) for zone in backdrop.zones if zone.kind not in OVER_SOLIDS
+    ]
     if backdrop.buildings or backdrop.walls:
         sprites.append(_shadows(backdrop, projection))
     sprites += [wall_sprite(wall, projection) for wall in backdrop.walls]
     sprites += [building_sprite(building, projection) for building in backdrop.buildings]
+    sprites += [
+        zone_sprite(zone, projection) for zone in backdrop.zones if zone.kind in OVER_SOLIDS
+    ]
+    sprites += sign_sprites(backdrop.zones, projection)
     lay(as_surface(pixels), sprites)
     # OpenCV's smooth edges leave the alpha channel a little short.
     pixels[..., 3] = 255

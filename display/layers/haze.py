@@ -1,69 +1,63 @@
-"""The soft look of fields: scorch, radiation, firelight and gas."""
+"""The soft look of fields, stacked into one picture."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from mrtable.display import palette
-from mrtable.display.paint.colours import Ramp, colourise, ramp, rgb
-from mrtable.display.paint.noise import clouds, roughened, tiled
+from mrtable.display.layers.looks import FIRELIT_SMOKE, LOOKS, PLAIN, SMOKE_CRESTS, night_colours
+from mrtable.display.paint.colours import colourise
+from mrtable.display.paint.noise import clouds, drifted, roughened, tiled
 from mrtable.display.paint.projection import Projection
 from mrtable.display.paint.sprites import Sprite, as_surface, blurred, lay, resized
 from mrtable.mr_core.ports import Image
-from mrtable.mr_core.scene import Field
+from mrtable.mr_core.pose import Point
+from mrtable.mr_core.scene import Field, Scene
 
 HAZE_COLUMNS = 480
 """Fields are stacked at this width, so that only one image is enlarged and blended."""
+DRIFT_STEPS_PER_S = 10
+FASTEST_DRIFT_PX_PER_S = 24
+PACE_STEP_PX_PER_S = 4
+FIRELIGHT_SHARE = 0.04
+"""How far fire lights the smoke, as a share of the table's width."""
 
 
-class Look(NamedTuple):
-    depth: int
-    """Low ones lie under high ones."""
-    colours: Ramp
-    blur_cells: float
-    roughness: float = 0.0
-    feature_px: float = 8.0
+class Drift(NamedTuple):
+    pace: Point
+    time_s: float
 
 
-def _radiation_colours() -> Ramp:
-    """A glow with faint contours, which tell it from gas without the help of hue."""
-    levels = np.arange(256)
-    contours = np.exp(-(((levels % 48 - 40) / 5) ** 2))
-    opacities = 0.5 * (levels / 255) ** 1.5 + 0.09 * contours
-    return ramp([(level, rgb(0x9B5CF6), each) for level, each in enumerate(opacities.tolist())])
+class Haze(NamedTuple):
+    """All that the haze depends on. It moves in steps, so that most frames can reuse it."""
 
-
-SOOT = rgb(0x0A0808)
-LOOKS = {
-    "scorch": Look(0, ramp([(0, SOOT, 0.0), (110, SOOT, 0.55), (255, SOOT, 0.9)]), 0.7, 0.8, 4),
-    "radiation": Look(2, _radiation_colours(), 0.8),
-    "fire": Look(
-        3, ramp([(0, SOOT, 0.0), (50, rgb(0xE8501A), 0.17), (255, rgb(0xC8380C), 0.5)]), 2.4
-    ),
-    "gas": Look(
-        4,
-        ramp([(0, SOOT, 0.0), (90, rgb(0x58B890), 0.24), (255, rgb(0xB8F0B0), 0.58)]),
-        0.8,
-        0.7,
-        15,
-    ),
-}
-PLAIN = Look(1, ramp([(0, palette.GREY, 0.0), (255, palette.GREY, 0.5)]), 0.5)
+    fields: tuple[Field, ...]
+    drift: Drift | None
 
 
 def cells(field: Field) -> Image:
     return np.frombuffer(field.levels, np.uint8).reshape(field.rows, field.columns)
 
 
-def haze_sprites(fields: tuple[Field, ...], projection: Projection) -> list[Sprite]:
+def haze_of(scene: Scene) -> Haze:
+    fields = tuple(field for field in scene.fields if field.name not in ("wind_x", "wind_y"))
+    if not any(LOOKS.get(field.name, PLAIN).drifts and cells(field).any() for field in fields):
+        return Haze(fields, None)
+    gain = FASTEST_DRIFT_PX_PER_S / PACE_STEP_PX_PER_S / (math.hypot(*scene.wind) + 0.04)
+    x, y = (PACE_STEP_PX_PER_S * round(gain * each) for each in scene.wind)
+    # Ticks add up to a hair under a whole step.
+    step = math.floor(scene.time_s * DRIFT_STEPS_PER_S + 1e-6)
+    return Haze(fields, Drift((x, -y), step / DRIFT_STEPS_PER_S))
+
+
+def haze_sprites(haze: Haze, projection: Projection) -> list[Sprite]:
     """One sprite for all the fields, or none if they are empty."""
     left, top, width, height = projection.field_box
     shrink = max(1, round(max(width, height) / HAZE_COLUMNS))
     size = -(-width // shrink), -(-height // shrink)
-    ordered = sorted(fields, key=lambda field: LOOKS.get(field.name, PLAIN).depth)
-    sheets = [sheet for field in ordered if (sheet := _sheet(field, size))]
+    sheets = _sheets(haze, size)
     if not sheets:
         return []
     stack = np.zeros((size[1], size[0], 4), np.uint8)
@@ -76,16 +70,60 @@ def haze_sprites(fields: tuple[Field, ...], projection: Projection) -> list[Spri
     return [Sprite(as_surface(resized(used, (right - x, bottom - y))), (left + x, top + y))]
 
 
-@lru_cache(maxsize=16)
-def _sheet(field: Field, size: tuple[int, int]) -> Sprite | None:
-    look = LOOKS.get(field.name, PLAIN)
-    levels = resized(blurred(cells(field), look.blur_cells), size, cv2.INTER_CUBIC)
+def _sheets(haze: Haze, size: tuple[int, int]) -> list[Sprite]:
+    smoke = next((field for field in haze.fields if field.name == "smoke"), None)
+    sheets = []
+    for field in sorted(haze.fields, key=lambda field: LOOKS.get(field.name, PLAIN).depth):
+        drift = haze.drift if LOOKS.get(field.name, PLAIN).drifts else None
+        sheets.append(_sheet(field, size, drift))
+        if field.name == "fire" and smoke:
+            sheets.append(_firelit_smoke(field, smoke, size, haze.drift))
+    return [sheet for sheet in sheets if sheet]
+
+
+@lru_cache(maxsize=24)
+def _sheet(field: Field, size: tuple[int, int], drift: Drift | None) -> Sprite | None:
+    levels = _levels(field, size, drift)
     x, y, width, height = cv2.boundingRect(levels)
     if not width:
         return None
-    used = np.s_[y : y + height, x : x + width]
-    levels = levels[used]
+    levels = levels[y : y + height, x : x + width]
+    colours = LOOKS.get(field.name, PLAIN).colours
+    if field.name == "darkness":
+        colours = night_colours(int(np.median(cells(field))))
+    sheet = as_surface(colourise(levels, colours))
+    if field.name == "smoke":
+        lay(sheet, [Sprite(as_surface(colourise(_crests(levels), SMOKE_CRESTS)), (0, 0))])
+    return Sprite(sheet, (x, y))
+
+
+@lru_cache(maxsize=8)
+def _levels(field: Field, size: tuple[int, int], drift: Drift | None) -> Image:
+    look = LOOKS.get(field.name, PLAIN)
+    levels = resized(blurred(cells(field), look.blur_cells), size, cv2.INTER_CUBIC)
+    if drift:
+        noise = drifted(look.depth, look.feature_px, size, *drift)
+        # Thinned first, so that the thickest cloud still has room to billow.
+        return roughened(levels - levels // 5, noise, look.roughness)
     if look.roughness:
-        noise = tiled(clouds(look.depth, look.feature_px), size)
-        levels = roughened(levels, noise[used], look.roughness)
-    return Sprite(as_surface(colourise(levels, look.colours)), (x, y))
+        return roughened(levels, tiled(clouds(look.depth, look.feature_px), size), look.roughness)
+    return levels
+
+
+def _crests(smoke: Image) -> Image:
+    """The slopes that face the moon. Without them dark smoke is lost against dark streets."""
+    behind = cv2.copyMakeBorder(smoke, 3, 0, 2, 0, cv2.BORDER_REPLICATE)[:-3, :-2]
+    return np.asarray(cv2.addWeighted(smoke, 2.2, behind, -2.0, 0), np.uint8)
+
+
+def _firelit_smoke(
+    fire: Field, smoke: Field, size: tuple[int, int], drift: Drift | None
+) -> Sprite | None:
+    glow = cv2.GaussianBlur(cells(fire).astype(np.float32), (0, 0), FIRELIGHT_SHARE * fire.columns)
+    light = resized(np.minimum(22 * np.sqrt(glow), 255).astype(np.uint8), size)
+    levels = np.asarray(cv2.multiply(light, _levels(smoke, size, drift), scale=1 / 255), np.uint8)
+    x, y, width, height = cv2.boundingRect(levels)
+    if not width:
+        return None
+    lit = colourise(levels[y : y + height, x : x + width], FIRELIT_SMOKE)
+    return Sprite(as_surface(lit), (x, y))

@@ -20,7 +20,11 @@ DIM_COLOUR = rgb(0x0A0F1A)
 DIM_OPACITY = 0.76
 """Lets pushed debris show faintly, yet holds pure white below a paper tag's grey level of 90."""
 SMALLEST_MARK_PX = 4.0
-STATUS_BADGES = {"lost": ("?", palette.AMBER), "down": ("off", palette.GREY)}
+STATUS_BADGES = {
+    "lost": ("?", palette.AMBER),
+    "down": ("off", palette.GREY),
+    "trapped": ("SOS", palette.AMBER),
+}
 OTHER_STATUS_BADGE = ("!", palette.YELLOW)
 ORIGIN = (0.0, 0.0)
 
@@ -51,7 +55,7 @@ def figure_sprites(robot: RobotFigure, projection: Projection) -> list[Sprite]:
         robot.x + radius * math.cos(robot.heading), robot.y + radius * math.sin(robot.heading)
     )
     sprites = [
-        _ring(radius, mark, colour, robot.status == "lost", projection).at(centre),
+        _ring(radius, mark, colour, robot.status, projection).at(centre),
         _pointer(mark, colour, projection).turned(nose, robot.heading),
     ]
     if not robot.physical:
@@ -80,15 +84,22 @@ def status_sprite(robot: RobotFigure, centre: Point, projection: Projection) -> 
 
 @lru_cache(maxsize=32)
 def _ring(
-    radius_m: float, mark_m: float, colour: Colour, is_broken: bool, projection: Projection
+    radius_m: float, mark_m: float, colour: Colour, status: str, projection: Projection
 ) -> Stamp:
     radius, width = radius_m * projection.px_per_m, 0.26 * mark_m * projection.px_per_m
-    sketch = Sketch.centred(radius + 4 * width)
-    if is_broken:
+    sketch = Sketch.centred(radius + (7 if status == "trapped" else 4) * width)
+    if status == "lost":
         for start in np.radians(np.arange(0, 360, 30)).tolist():
             sketch.line(arc(radius, start, start + 0.28, 6), width, colour)
     else:
         sketch.ring(radius, width, colour)
+    if status == "trapped":
+        tape = radius + 1.8 * width
+        sketch.ring(tape, 2.4 * width, palette.INK)
+        for start in np.radians(np.arange(0, 360, 24)).tolist():
+            inner = arc(tape - width, start, start + 0.21, 4)
+            outer = arc(tape + width, start + 0.29, start + 0.08, 4)
+            sketch.polygon(np.concatenate([inner, outer]), palette.AMBER)
     glow = with_halo(sketch.image(STAMP_SAMPLES), colour, 1.0, 1.5 * width * STAMP_SAMPLES)
     return Stamp(glow, projection)
 

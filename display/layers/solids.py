@@ -10,10 +10,12 @@ from mrtable.display.paint.outlines import following, girth, inset, outward_norm
 from mrtable.display.paint.projection import Points, Projection
 from mrtable.display.paint.sketch import Sketch
 from mrtable.display.paint.sprites import Sprite
-from mrtable.mr_core.scene import Solid
+from mrtable.mr_core.scene import Field, Solid
 
 STEPS_PER_PX = 4
 """Debris is redrawn only when it has moved by a step: an engine's resting bodies tremble."""
+NIGHT_STEPS = 4
+NIGHT_DIMMING = 0.5
 
 
 @lru_cache(maxsize=512)
@@ -27,7 +29,9 @@ def wall_sprite(wall: Solid, projection: Projection) -> Sprite:
     return sketch.sprite()
 
 
-def debris_sprites(debris: tuple[Solid, ...], projection: Projection) -> list[Sprite]:
+def debris_sprites(
+    debris: tuple[Solid, ...], darkness: Field | None, projection: Projection
+) -> list[Sprite]:
     """The lowest first, so that a pile looks like one."""
     step = 1 / (STEPS_PER_PX * projection.px_per_m)
     return [
@@ -35,19 +39,33 @@ def debris_sprites(debris: tuple[Solid, ...], projection: Projection) -> list[Sp
             tuple([(round(x / step), round(y / step)) for x, y in piece.outline]),
             piece.material,
             round(piece.top * 1000),
+            _light_on(piece, darkness, projection) if darkness else 1.0,
             projection,
         )
         for piece in sorted(debris, key=lambda piece: piece.top)
     ]
 
 
+def _light_on(piece: Solid, darkness: Field, projection: Projection) -> float:
+    """Debris moves, so it is drawn over the night and has to be dimmed by itself."""
+    (x, y), (width, height) = piece.outline[0], projection.field_size
+    column = min(darkness.columns - 1, max(0, int((0.5 + x / width) * darkness.columns)))
+    row = min(darkness.rows - 1, max(0, int((0.5 - y / height) * darkness.rows)))
+    level = darkness.levels[row * darkness.columns + column]
+    return 1 - NIGHT_DIMMING * round(level / 255 * NIGHT_STEPS) / NIGHT_STEPS
+
+
 @lru_cache(maxsize=512)
 def _debris_sprite(
-    steps: tuple[tuple[int, int], ...], material: str, top_mm: int, projection: Projection
+    steps: tuple[tuple[int, int], ...],
+    material: str,
+    top_mm: int,
+    light: float,
+    projection: Projection,
 ) -> Sprite:
     foot = projection.points(np.divide(steps, STEPS_PER_PX * projection.px_per_m))
     colour = palette.MATERIALS.get(material, palette.OTHER_MATERIAL)
-    colour = shade(mix(colour, palette.GREY, 0.15), 1.1 + min(top_mm, 30) / 100)
+    colour = shade(mix(colour, palette.GREY, 0.15), light * (1.1 + min(top_mm, 30) / 100))
     shadow = (1 + 0.2 * min(max(top_mm, 0), 30)) * projection.px_per_m / 1000
     away = np.multiply(palette.TOWARDS_MOON, -shadow)
     sketch = Sketch.around(np.concatenate([foot, foot + away]), 0, projection.size_px)

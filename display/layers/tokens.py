@@ -39,7 +39,7 @@ def token_sprites(
             beacon = _beacon(int(phase * BEACON_STEPS), projection)
             sprites.append(beacon.at((round(centre[0]), round(centre[1]))))
         sprites.append(_victim(token.state, health, projection).at(centre))
-    else:
+    elif token.kind != "blast":
         sprites.append(_symbol(token.kind, projection).at(centre))
     if token.label:
         label = _label(token.label, projection)
@@ -119,6 +119,11 @@ def _symbol(kind: str, projection: Projection) -> Stamp:
             (0, 0.13, 0.2),
         ):
             sketch.disc((x * size, y * size), radius * size, colour)
+    elif kind == "lamp":
+        for ray in arc(size, steps=8):
+            sketch.line([0.7 * ray, ray], 0.11 * size, palette.LAMPLIGHT)
+        sketch.disc(ORIGIN, 0.48 * size, palette.LAMPLIGHT)
+        sketch.disc(ORIGIN, 0.34 * size, palette.WHITE)
     elif kind == "goal":
         sketch.disc(ORIGIN, 1.1 * size, palette.GREEN, 0.18)
         sketch.ring(1.1 * size, 0.12 * size, palette.GREEN)

@@ -1,29 +1,68 @@
 """What is painted on the ground."""
 
+import zlib
 from functools import lru_cache
 
 import numpy as np
 
 from mrtable.display import palette
-from mrtable.display.paint.lettering import text_width
-from mrtable.display.paint.outlines import edge_lengths, following, girth, inset
+from mrtable.display.layers.textures import TEXTURES, Patch
+from mrtable.display.paint.colours import Colour, mix
+from mrtable.display.paint.outlines import edge_lengths, following, girth, inset, long_axes
 from mrtable.display.paint.projection import Points, Projection
 from mrtable.display.paint.sketch import Sketch, arc
 from mrtable.display.paint.sprites import Sprite
-from mrtable.mr_core.scene import Zone
+from mrtable.mr_core.scene import Outline, Zone
+
+CORDONS = {
+    "cold_zone": (palette.SKY, 0.0, 4.0),
+    "warm_zone": (palette.AMBER, 6.0, 5.0),
+    "hot_zone": (palette.VERMILION, 14.0, 3.0),
+}
+"""A colour, and the millimetres of each dash and gap: the more solid, the more dangerous."""
+VENTS = {"inlet": palette.SKY, "outlet": mix(palette.GREY, palette.WHITE, 0.5)}
+OVER_SOLIDS = ("unstable_structure", *CORDONS, *VENTS)
+"""These mark walls and buildings, or run across them."""
+LEVEL_STEPS = 10
+"""A zone is redrawn only when its level has changed by a step."""
+SMALLEST_MM_PX = 0.6
+"""Patterns are drawn no finer than this, or a wide table would need countless specks."""
+
+
+def zone_colour(kind: str) -> Colour:
+    if kind in TEXTURES:
+        return TEXTURES[kind].colour
+    return CORDONS[kind][0] if kind in CORDONS else VENTS.get(kind, palette.GREY)
+
+
+def zone_sprite(zone: Zone, projection: Projection) -> Sprite:
+    level = round(min(1.0, max(0.0, zone.level)) * LEVEL_STEPS) / LEVEL_STEPS
+    return _zone_sprite(zone.kind, zone.outline, 0.35 + 0.65 * level, projection)
 
 
 @lru_cache(maxsize=64)
-def zone_sprite(zone: Zone, projection: Projection) -> Sprite:
-    outline = projection.points(zone.outline)
+def _zone_sprite(kind: str, corners: Outline, strength: float, projection: Projection) -> Sprite:
+    outline = projection.points(corners)
     mm = projection.px_per_m / 1000
+    pattern_mm = max(mm, SMALLEST_MM_PX)
+    if kind in VENTS:
+        return _vent(kind, outline, pattern_mm, strength, projection)
     sketch = Sketch.around(outline, 0, projection.size_px)
-    if zone.kind == "refuge":
+    if kind == "refuge":
         _refuge(sketch, outline, mm)
-    elif zone.kind == "fuel":
+    elif kind == "fuel":
         _fuel(sketch, outline, mm)
+    elif kind in CORDONS:
+        _cordon(sketch, outline, pattern_mm, kind, strength)
     else:
-        _plain(sketch, outline, mm, zone.kind)
+        colour = zone_colour(kind)
+        texture = TEXTURES.get(kind)
+        sketch.polygon(outline, colour, (texture.wash if texture else 0.12) * strength)
+        if texture:
+            low, high = np.clip([outline.min(axis=0), outline.max(axis=0)], 0, projection.size_px)
+            random = np.random.default_rng(zlib.crc32(np.array(corners).tobytes()))
+            texture.cover(Patch(sketch, low, high, pattern_mm, colour, strength, random))
+        sketch.line(outline, 1.2 * mm, colour, 0.65 * strength, closed=True)
     sketch.trim_to(outline)
     return sketch.sprite()
 
@@ -58,9 +97,32 @@ def _fuel(sketch: Sketch, outline: Points, mm: float) -> None:
     sketch.line(outline, 1.2 * mm, palette.AMBER, 0.4, closed=True)
 
 
-def _plain(sketch: Sketch, outline: Points, mm: float, name: str) -> None:
-    sketch.polygon(outline, palette.GREY, 0.12)
-    sketch.line(outline, 1.2 * mm, palette.GREY, 0.6, closed=True)
-    if text_width(name, 8 * mm) < np.ptp(outline[:, 0]):
-        x, y = outline.mean(axis=0)
-        sketch.text(name, (x, y), 8 * mm, palette.GREY)
+def _cordon(sketch: Sketch, outline: Points, mm: float, kind: str, strength: float) -> None:
+    colour, dash, gap = CORDONS[kind]
+    for depth in range(8, 0, -1):
+        sketch.line(outline, 2 * depth * mm, colour, 0.26 * 0.68**depth * strength, closed=True)
+    ring = np.concatenate([outline, outline[:1]])
+    distances = np.concatenate([[0], edge_lengths(outline).cumsum()])
+    for start in np.arange(0, distances[-1], (dash + gap) * mm):
+        along = start + np.linspace(0, dash * mm, 8)
+        points = np.stack([np.interp(along, distances, each) for each in ring.T], axis=1)
+        sketch.line(points, 2.6 * mm, colour, 0.9 * strength)
+
+
+def _vent(kind: str, outline: Points, mm: float, strength: float, projection: Projection) -> Sprite:
+    """Arrowheads on the side that faces the table's middle: inwards for an inlet."""
+    sketch = Sketch.around(outline, 14 * mm, projection.size_px)
+    along, across = long_axes(outline)
+    centre = outline.mean(axis=0)
+    inwards = across if across @ (np.divide(projection.size_px, 2) - centre) >= 0 else -across
+    length, thickness = np.ptp(outline @ along), np.ptp(outline @ across)
+    head = np.array([-along - inwards, 0 * along, along - inwards]) * 2.6 * mm
+    count = max(1, round(length / (16 * mm)))
+    for share in (np.arange(count) + 0.5) / count - 0.5:
+        for depth, opacity in ((6, 0.8), (10, 0.4)):
+            tip = centre + share * length * along + (thickness / 2 + depth * mm) * inwards
+            points = tip + head if kind == "inlet" else tip - head - 2.6 * mm * inwards
+            sketch.line(points, 0.9 * mm, VENTS[kind], opacity * strength)
+    sketch.polygon(outline, VENTS[kind], 0.3 * strength)
+    sketch.line(outline, 0.9 * mm, VENTS[kind], 0.9 * strength, closed=True)
+    return sketch.sprite()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from mrtable.display.canvas import Canvas
 from mrtable.mr_core.scene import Backdrop, Ball, RobotFigure, Scene, Solid, Token, Zone
-from support.scenes import TABLE, city, field, rectangle
+from support.scenes import TABLE, ZONE_KINDS, city, field, rectangle
 
 # One pixel to the millimetre, with the origin at (200, 150).
 GLASS = (0.4, 0.3)
@@ -171,12 +171,20 @@ ALTERNATIVES = {
     "roles": _robots("role", ["ambulance", "brigade", "police", "any"]),
     "teams": _robots("team", ["red", "blue", "green"]),
     "ids": _robots("id", [1, 7, 117]),
-    "statuses": _robots("status", ["ok", "lost", "down", "error"]),
+    "statuses": _robots("status", ["ok", "lost", "down", "trapped", "error"]),
     "victims": _tokens(*[("victim", each) for each in ("waiting", "carried", "rescued", "dead")]),
     "health": _tokens(*[("victim", "waiting", each) for each in (0.0, 0.2, 0.6, 1.0)]),
-    "kinds": _tokens(["landmark"], ["goal"], ["gas_source"], ["radiation_source"], ["teapot"]),
+    "kinds": _tokens(
+        ["landmark"],
+        ["goal"],
+        ["gas_source"],
+        ["radiation_source"],
+        ["lamp"],
+        ["blast"],
+        ["teapot"],
+    ),
     "labels": _tokens(("goal", "", 1, "A"), ("goal", "", 1, "two\nlines\0")),
-    "zones": [_zone("refuge"), _zone("fuel"), _zone("ice")],
+    "zones": [_zone(kind) for kind in ("refuge", "fuel", *ZONE_KINDS)],
     "balls": [{"balls": (Ball(0, 0, radius),)} for radius in (0.005, 0.01)],
     "scores": [{"score": {"red": 1.0}}, {"score": {"red": 1.5}}, {"score": {"blue": 1.0}}],
     "clocks": [{"seconds_left": each} for each in (59.0, 0.0, math.inf)],

@@ -4,6 +4,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from mrtable.display.bodies import Body
 from mrtable.mr_core.pose import Pose
@@ -183,3 +184,62 @@ def city(time_s=20.0, robots=8, physical=6):
         score={"red": 3.2},
         status="2 of 8 rescued",
     )
+
+
+ZONE_KINDS = (
+    "ice", "flood", "unstable_ground", "unstable_structure", "narrow", "trash", "noise",
+    "interference", "humidity", "heat", "cold", "smoke", "fog", "dust", "cold_zone", "warm_zone",
+    "hot_zone", "inlet", "outlet", "lava",
+)  # fmt: skip
+LAMPS = ((-0.37, -0.09), (-0.245, 0.17), (0.19, -0.11), (0.355, -0.2), (-0.045, -0.08))
+
+
+@lru_cache(maxsize=2)
+def _weather(tenths, speed):
+    x, y = _cell_centres()
+    smoke = np.zeros_like(x)
+    for fire_x, fire_y, radius in FIRES:
+        along = np.maximum(x - fire_x, 0)
+        middle = fire_y - 0.25 * along + 0.08 * along * np.sin(18 * along - 0.1 * tenths)
+        distance = np.hypot(y - middle, np.minimum(x - fire_x, 0))
+        smoke += np.exp(-((distance / (0.8 * radius + 0.2 * along)) ** 2) - 2.5 * along)
+    lights = [(*lamp, 0.06) for lamp in LAMPS] + [(*at, 2 * radius) for *at, radius in FIRES]
+    light = sum(np.exp(-((np.hypot(x - a, y - b) / reach) ** 2)) for a, b, reach in lights)
+    swirl = 0.5 * np.sin(14 * x + 9 * y + 0.03 * tenths) - 0.25
+    return {
+        "smoke": field("smoke", smoke),
+        "darkness": field("darkness", 1 - light * (1 + 0.02 * math.sin(tenths))),
+        "rain": field("rain", np.full_like(x, 0.9)),
+        "snow": field("snow", np.full_like(x, 0.9)),
+        "fog": field("fog", 0.4 - 1.6 * x),
+        "dust": field("dust", 1.2 * np.exp(-((np.hypot(x - 0.12, y + 0.16) / 0.12) ** 2))),
+        "wind_x": field("wind_x", 0.504 + speed * np.cos(swirl)),
+        "wind_y": field("wind_y", 0.504 + speed * np.sin(swirl)),
+    }
+
+
+def city_in(*names, time_s=20.0, speed=0.1):
+    """The city with more fields, in a wind of up to 0.5 m/s. At night its lamps are lit."""
+    scene, weather = city(time_s), _weather(int(10 * time_s + 1e-6), speed)
+    lamps = tuple(Token("lamp", *at) for at in LAMPS if "darkness" in names)
+    return replace(
+        scene,
+        fields=scene.fields + tuple(weather[name] for name in (*names, "wind_x", "wind_y")),
+        tokens=scene.tokens + lamps,
+        wind=(0.97 * speed, -0.25 * speed),
+        wind_range=0.5,
+    )
+
+
+def stormy_night(time_s=20.0):
+    return city_in("darkness", "rain", "smoke", time_s=time_s, speed=0.3)
+
+
+def zone_sampler():
+    """One zone of each kind, in rows."""
+    zones = []
+    for index, kind in enumerate(ZONE_KINDS):
+        left, top = -0.44 + 0.18 * (index % 5), 0.225 - 0.12 * (index // 5)
+        width = 0.005 if kind in ("inlet", "outlet") else 0.16
+        zones.append(Zone(kind, rectangle(left, top - 0.1, left + width, top)))
+    return Scene(0.0, 60.0, Backdrop(TABLE, zones=tuple(zones)))

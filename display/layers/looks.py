@@ -56,7 +56,7 @@ LOOKS = {
     "rain": Look(3, _veil(0x24487C, 0x24487C, 0.05, 0.14), 1.0),
     "fog": Look(4, _veil(0x9CB0C8, 0xC0CEDE, 0.15, 0.44), 1.5, 0.55, 42, drifts=True),
     "dust": Look(5, _veil(0xA87C44, 0xD0A868, 0.2, 0.55), 1.0, 0.55, 7, drifts=True),
-    "smoke": Look(6, _veil(0x4C484E, 0x242124, 0.46, 0.8), 1.0, 0.9, 13, drifts=True),
+    "smoke": Look(6, _veil(0x48444A, 0x2C292C, 0.38, 0.8), 1.0, 0.9, 13, drifts=True),
     "darkness": Look(7, night_colours(0), 0.8),
     "radiation": Look(8, _radiation_colours(), 0.8),
     "fire": Look(

@@ -85,6 +85,8 @@ class Wind:
             x[step + 1] = x[step] + _sampled(right, *here)
             y[step + 1] = y[step] + _sampled(down, *here)
         is_open = np.minimum.accumulate(cv2.remap(self._open_air, x, y, cv2.INTER_NEAREST))
+        # A step early, or a streak would fade on its way into the solid.
+        is_open[:-1] = is_open[1:]
         shown = np.hypot(_sampled(right, x, y), _sampled(down, x, y)) / LONGEST_STEP * is_open
         left, top, width, height = self._projection.field_box
         x_px, y_px = left + (x + 0.5) * (width / columns), top + (y + 0.5) * (height / rows)
@@ -101,7 +103,7 @@ class Wind:
         for solid in (*self._backdrop.walls, *self._backdrop.buildings):
             corners = np.multiply(solid.outline, (scale, -scale)) + np.array([columns, rows]) / 2
             cv2.fillPoly(open_air, [np.floor(corners).astype(np.int32)], 0)
-        return np.asarray(cv2.erode(open_air, np.ones((5, 5), np.uint8)), np.uint8)
+        return np.asarray(cv2.erode(open_air, np.ones((3, 3), np.uint8)), np.uint8)
 
 
 def _sampled(grid: Floats, columns: Floats, rows: Floats) -> Floats:

@@ -21,12 +21,15 @@ class Patch(NamedTuple):
     mm: float
     colour: Colour
     strength: float
+    spread: float
+    """How many times further apart than usual the marks lie."""
     random: np.random.Generator
 
     def spots(self, gap_mm: float, jitter: float = 0.0) -> Points:
         """In staggered rows, which run a little past the edges."""
-        gap = gap_mm * self.mm
-        x, y = np.meshgrid(*map(np.arange, self.low - gap / 2, self.high + gap, (gap, gap)))
+        gap = gap_mm * self.mm * self.spread
+        start = self.low - gap * self.random.uniform(0.25, 0.75, 2)
+        x, y = np.meshgrid(*map(np.arange, start, self.high + gap, (gap, gap)))
         x[::2] += gap / 2
         spots = np.stack([x.ravel(), y.ravel()], axis=1)
         scattered: Points = spots + self.random.uniform(-jitter, jitter, spots.shape) * gap
@@ -171,15 +174,17 @@ class Texture(NamedTuple):
     wash: float
     """The opacity of the plain colour under the pattern."""
     cover: Callable[[Patch], None]
+    is_ground: bool = False
+    """It shows a surface. The others are symbols, which thin out over a wide zone."""
 
 
 TEXTURES = {
-    "ice": Texture(rgb(0x9CDCFF), 0.26, _ice),
-    "flood": Texture(palette.BLUE, 0.36, _flood),
-    "unstable_ground": Texture(rgb(0xC89458), 0.24, _unstable_ground),
+    "ice": Texture(rgb(0x9CDCFF), 0.26, _ice, is_ground=True),
+    "flood": Texture(palette.BLUE, 0.36, _flood, is_ground=True),
+    "unstable_ground": Texture(rgb(0xC89458), 0.24, _unstable_ground, is_ground=True),
     "unstable_structure": Texture(palette.AMBER, 0.1, _unstable_structure),
     "narrow": Texture(palette.YELLOW, 0.06, _narrow),
-    "trash": Texture(rgb(0x98A860), 0.14, _trash),
+    "trash": Texture(rgb(0x98A860), 0.14, _trash, is_ground=True),
     "noise": Texture(rgb(0xE08CBC), 0.08, _noise),
     "interference": Texture(palette.VIOLET, 0.08, _interference),
     "humidity": Texture(mix(palette.GREEN, palette.SKY, 0.6), 0.09, _humidity),

@@ -78,16 +78,16 @@ class Wind:
             np.asarray(cv2.resize(each.astype(np.float32), (columns, rows)), np.float32)
             for each in (strides.real, -strides.imag)
         )
-        x, y = np.empty((2, STEPS + 1, LINES), np.float32)
+        x, y = np.empty((2, STEPS + 2, LINES), np.float32)
         x[0], y[0] = LUCK[0] * columns - 0.5, LUCK[1] * rows - 0.5
-        for step in range(STEPS):
+        for step in range(STEPS + 1):
             here = x[step, None], y[step, None]
             x[step + 1] = x[step] + _sampled(right, *here)
             y[step + 1] = y[step] + _sampled(down, *here)
         is_open = np.minimum.accumulate(cv2.remap(self._open_air, x, y, cv2.INTER_NEAREST))
-        # A step early, or a streak would fade on its way into the solid.
-        is_open[:-1] = is_open[1:]
-        shown = np.hypot(_sampled(right, x, y), _sampled(down, x, y)) / LONGEST_STEP * is_open
+        # Each point answers for the step after it, or a streak would fade on its way into a solid.
+        shown = np.sqrt(np.diff(x, axis=0) ** 2 + np.diff(y, axis=0) ** 2) / LONGEST_STEP
+        shown *= is_open[1:]
         left, top, width, height = self._projection.field_box
         x_px, y_px = left + (x + 0.5) * (width / columns), top + (y + 0.5) * (height / rows)
         return Streamlines(

@@ -25,6 +25,8 @@ OVER_SOLIDS = ("unstable_structure", *CORDONS, *VENTS)
 """These mark walls and buildings, or run across them."""
 LEVEL_STEPS = 10
 """A zone is redrawn only when its level has changed by a step."""
+CLOSE_GIRTH_MM = 55
+WIDEST_SPREAD = 3.0
 SMALLEST_MM_PX = 0.6
 """Patterns are drawn no finer than this, or a wide table would need countless specks."""
 
@@ -54,15 +56,11 @@ def _zone_sprite(kind: str, corners: Outline, strength: float, projection: Proje
         _fuel(sketch, outline, mm)
     elif kind in CORDONS:
         _cordon(sketch, outline, pattern_mm, kind, strength)
+    elif kind in TEXTURES:
+        _textured(sketch, outline, pattern_mm, kind, strength, projection)
     else:
-        colour = zone_colour(kind)
-        texture = TEXTURES.get(kind)
-        sketch.polygon(outline, colour, (texture.wash if texture else 0.12) * strength)
-        if texture:
-            low, high = np.clip([outline.min(axis=0), outline.max(axis=0)], 0, projection.size_px)
-            random = np.random.default_rng(zlib.crc32(np.array(corners).tobytes()))
-            texture.cover(Patch(sketch, low, high, pattern_mm, colour, strength, random))
-        sketch.line(outline, 1.2 * mm, colour, 0.65 * strength, closed=True)
+        sketch.polygon(outline, palette.GREY, 0.12 * strength)
+        sketch.line(outline, 1.2 * mm, palette.GREY, 0.6 * strength, closed=True)
     sketch.trim_to(outline)
     return sketch.sprite()
 
@@ -95,6 +93,21 @@ def _fuel(sketch: Sketch, outline: Points, mm: float) -> None:
     for x in np.arange(left - (bottom - top), right, 8 * mm):
         sketch.line([(x, bottom), (x + bottom - top, top)], 2 * mm, palette.AMBER, 0.16)
     sketch.line(outline, 1.2 * mm, palette.AMBER, 0.4, closed=True)
+
+
+def _textured(
+    sketch: Sketch, outline: Points, mm: float, kind: str, strength: float, projection: Projection
+) -> None:
+    colour, wash, cover, is_ground = TEXTURES[kind]
+    # Weather covers the whole table, where close symbols would drown the game.
+    spread = (
+        1.0 if is_ground else min(WIDEST_SPREAD, max(1.0, girth(outline) / (CLOSE_GIRTH_MM * mm)))
+    )
+    low, high = np.clip([outline.min(axis=0), outline.max(axis=0)], 0, projection.size_px)
+    random = np.random.default_rng(zlib.crc32(kind.encode()))
+    sketch.polygon(outline, colour, wash * strength / spread)
+    cover(Patch(sketch, low, high, mm, colour, strength / spread**0.4, spread, random))
+    sketch.line(outline, 1.2 * mm, colour, 0.65 * strength, closed=True)
 
 
 def _cordon(sketch: Sketch, outline: Points, mm: float, kind: str, strength: float) -> None:

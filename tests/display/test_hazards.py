@@ -165,6 +165,13 @@ def test_a_zone_is_bolder_the_higher_its_level(kind):
     assert 0 < 1.3 * faint < bold
 
 
+@pytest.mark.parametrize("kind", ["heat", "cold", "humidity", "noise", "interference"])
+def test_symbols_thin_out_when_a_zone_covers_the_whole_table(kind):
+    small = change(backdrop=zoned(kind))[120:185, 165:235]
+    whole = change(backdrop=zoned(kind, outline=rectangle(-0.2, -0.15, 0.2, 0.15)))
+    assert 0 < (whole[20:-5, 5:-5] > 40).mean() < 0.6 * (small > 40).mean()
+
+
 @pytest.mark.parametrize("kind", ["cold_zone", "warm_zone", "hot_zone"])
 def test_a_cordon_leaves_the_ground_inside_it_clear(kind):
     assert not change(backdrop=zoned(kind))[120:180, 170:230].any()

@@ -1,12 +1,49 @@
-"""Chooses the layers of a scenario's wind."""
+"""Chooses the layers of a scenario's wind. A model is imported only if it is used."""
 
+import numpy as np
+
+from mrtable.mr_core.records import Singles
 from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
+from mrtable.physics.wind.chart import WindChart
 from mrtable.physics.wind.flow import Flow
-from mrtable.physics.wind.layer import Wind
+from mrtable.physics.wind.gusts import Gusts, no_gusts
 
 
 def wind_layers(state: State) -> tuple[Flow, list[Layer]]:
     """The flow's arrays are changed in place, so other layers may keep it."""
-    wind = Wind(state)
-    return wind.flow, [wind]
+    wind = state.scenario.wind
+    layers: list[Layer] = []
+    if wind.model == "live":
+        from mrtable.physics.wind.live import LiveWind
+
+        layers.append(live := LiveWind(state))
+        flow, gust = live.flow, live.gust
+    else:
+        flow = _settled(state) if wind.model == "settled" else _uniform(state)
+        gust = flow.gust
+    if wind.meander or wind.gusts:
+        layers.append(Gusts(state, gust))
+    for sensor in state.scenario.sensors_of("anemometer"):
+        from mrtable.physics.wind.anemometer import Anemometer
+
+        layers.append(Anemometer(state, flow, sensor))
+    return flow, [*layers, WindChart(state, flow)]
+
+
+def _uniform(state: State) -> Flow:
+    mean = np.array([*state.scenario.wind.velocity, 0], np.float32)
+    return _shared(state, mean.reshape(1, 1, 1, 1, 3), 1.0)
+
+
+def _settled(state: State) -> Flow:
+    from mrtable.physics.wind.solver import settle, settled_velocity
+
+    cell = settle(state.scenario).domain.lattice.cell
+    return _shared(state, settled_velocity(state.scenario)[None, None], cell)
+
+
+def _shared(state: State, velocity: Singles, cell: float) -> Flow:
+    worlds, (width, height) = len(state.worlds), state.scenario.table.size
+    snapshot = np.zeros(worlds, np.int64)
+    return Flow(velocity, snapshot, no_gusts(worlds), -width / 2, -height / 2, 1 / cell)

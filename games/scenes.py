@@ -54,6 +54,8 @@ class SceneMaker:
 
     def _figures(self, world: int) -> tuple[RobotFigure, ...]:
         keys = ("x", "y", "heading", "radius", "source", "active", "lost")
+        footing, entries = self._state.footing, self._state.scenario.robots
+        trapped = [False] * len(entries) if footing is None else footing["trapped"][world].tolist()
         return tuple(
             RobotFigure(
                 entry.id,
@@ -64,10 +66,11 @@ class SceneMaker:
                 entry.team,
                 entry.role,
                 physical=source == TRACKED,
-                status="lost" if lost else "ok" if active else "down",
+                status="lost" if lost else "down" if not active else "trapped" if held else "ok",
             )
-            for entry, (x, y, heading, radius, source, active, lost) in zip(
-                self._state.scenario.robots,
+            for entry, held, (x, y, heading, radius, source, active, lost) in zip(
+                entries,
+                trapped,
                 values_of(self._state.robots[world], *keys),
                 strict=True,
             )

@@ -18,6 +18,7 @@ from mrtable.mr_core.motion.drive import drive_virtual
 from mrtable.mr_core.motion.switch import switch
 from mrtable.mr_core.records import Floats, Ints
 from mrtable.mr_core.world.state import State
+from mrtable.physics.conditions.assembly import effect_layers
 
 
 class Simulation:
@@ -44,6 +45,7 @@ class Simulation:
             game = load_game(file)
             self.state = state = State(file, profiles, worlds)
             self.layers = list(build_layers(state, self.engine, game))
+            self.layers += effect_layers(state, self.layers)
             self.reseed(seed + np.arange(worlds))
 
     def reseed(self, seeds: ArrayLike) -> None:
@@ -61,7 +63,7 @@ class Simulation:
     def switch(self) -> None:
         """Turn `state.orders` into safe wheel commands, which a link may then send."""
         s = self.state
-        switch(s.worlds, s.robots, s.orders, s.bodies, s.travel, s.layout, self._dt)
+        switch(s.worlds, s.robots, s.orders, s.bodies, s.travel, s.layout, self._dt, s.footing)
 
     def advance(self) -> None:
         """Move the robots, then run the engine, the hazards and the rules."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import shapely
 
 from mrtable.mr_core.errors import InputError
+from mrtable.mr_core.files.hazards.conditions import ZoneEntry
 from mrtable.mr_core.files.profile import Profile
 from mrtable.mr_core.files.rig import check_unique
 from mrtable.mr_core.files.scenario import Scenario
@@ -27,14 +28,21 @@ def check_scenario(scenario: Scenario, profiles: Sequence[Profile]) -> None:
     check_unique("sensors", "name", [sensor.reading for sensor in scenario.sensors])
     _check_outlines(scenario)
     _check_ranges(scenario)
+    _check_zones(scenario)
     solids = solid_polygons(scenario)
     discs = dict(_discs(scenario, profiles))
     debris = {f"debris[{i}].at": debris_polygon(d) for i, d in enumerate(scenario.debris)}
     standing = _points(scenario, "victims", "refuges", "gas")
-    anywhere = _points(scenario, "landmarks", "fires", "radiation")
+    anywhere = _points(scenario, "landmarks", "fires", "radiation", "lamps")
     _check_on_table(scenario, discs | debris | standing | anywhere)
     _check_apart(discs | debris | standing, solids)
     _check_apart(discs, discs | debris)
+
+
+def zone_polygon(zone: ZoneEntry) -> shapely.Polygon:
+    if zone.outline:
+        return shapely.Polygon(zone.outline)
+    return shapely.Point(zone.at).buffer(zone.radius)
 
 
 def _points(scenario: Scenario, *sections: str) -> dict[str, shapely.Geometry]:
@@ -67,6 +75,24 @@ def _check_outlines(scenario: Scenario) -> None:
                     f"{section}[{index}].outline: crosses itself or is under "
                     f"{2000 * FACADE_THICKNESS:g} mm wide. List the corners in order round it."
                 )
+
+
+def _check_zones(scenario: Scenario) -> None:
+    for index, zone in enumerate(scenario.zones):
+        given = [key for key in ("outline", "at", "radius") if getattr(zone, key) is not None]
+        if given not in (["outline"], ["at", "radius"]):
+            raise InputError(
+                f"zones[{index}]: has {' and '.join(given) or 'no shape'}. "
+                "Give either an outline, or at and radius."
+            )
+        shape = zone_polygon(zone)
+        if not shape.is_valid:
+            raise InputError(
+                f"zones[{index}].outline: crosses itself or has no area. "
+                "List the corners in order round it."
+            )
+        if not shape.intersection(table_polygon(scenario)).area:
+            raise InputError(f"zones[{index}].{given[0]}: at {_place(shape)} it is off the table.")
 
 
 def _check_ranges(scenario: Scenario) -> None:

@@ -9,8 +9,10 @@ import numpy as np
 
 from mrtable.mr_core.geometry.walls import NO_BUILDING
 from mrtable.mr_core.kernels import kernel
+from mrtable.mr_core.lanes import WIDTH, aligned
 from mrtable.mr_core.records import Batch, Floats, Ints, Singles, new_batch
 from mrtable.mr_core.views.eyes import Eye
+from mrtable.mr_core.views.haze import dim_scan
 from mrtable.mr_core.views.scan import new_rays, scan
 from mrtable.mr_core.views.sight import SLOT, Indices, Look, look, mark_bodies, mark_robots, tell
 from mrtable.mr_core.world.bodies import debris_mass
@@ -76,11 +78,15 @@ class Generator:
             rays = new_rays(senses.rays, senses.range, state.bodies.shape[1])
             column = self._reserve("scan", senses.rays)
             self._writers.append(partial(scan, *world, rays, column))
+            if state.veil:
+                veiled = (self._eyes, state.veil, rays, aligned((WIDTH,)))
+                self._writers.append(partial(dim_scan, *veiled, column))
 
     def _add_sightings(self, kind: str, group: Marks, count: int) -> None:
         state, eyes, marks = self.state, self._eyes, group.marks
         column = self._reserve(kind, count * len(SLOT))
-        how = Look(column, state.scenario.senses.sight, 1 / self.diagonal, kind == "robot")
+        sight = state.scenario.senses.sight
+        how = Look(column, sight, 1 / self.diagonal, kind == "robot", kind in state.glowing)
         which = self.which[kind] = np.zeros((*state.robots.shape, count), np.int16)
         if group.personal:
             self._writers.append(partial(tell, eyes, marks, how, which))
@@ -92,7 +98,7 @@ class Generator:
             self._writers.append(lambda _, worlds: mark_bodies(state.bodies, first, marks, worlds))
         scratch = np.zeros((2, marks.shape[1] + 1))
         self._writers.append(
-            partial(look, eyes, state.robots, marks, state.layout, how, which, scratch)
+            partial(look, eyes, state.robots, marks, state.layout, state.veil, how, which, scratch)
         )
 
 

@@ -11,6 +11,7 @@ from mrtable.mr_core.kernels import inline, kernel
 from mrtable.mr_core.records import Batch, Floats, Ints, Rows, Singles
 from mrtable.mr_core.views.eyes import Eye
 from mrtable.mr_core.world.entities import Body, Mark, Robot
+from mrtable.mr_core.world.veil import GLOWING_DEPTH, REFLECTING_DEPTH, Veil, optical_depth, showing
 
 SLOT = ("seen", "ahead", "left", "value")
 """The columns of one sighting. An empty slot is all zeros."""
@@ -24,6 +25,7 @@ class Look(NamedTuple):
     sight: float
     per_metre: float
     at_robots: bool
+    glowing: bool
 
 
 @kernel
@@ -32,6 +34,7 @@ def look(
     robots: Batch[Robot],
     marks: Batch[Mark],
     layout: Layout,
+    veil: Veil | None,
     how: Look,
     which: Indices,
     scratch: Floats,
@@ -43,7 +46,16 @@ def look(
     for w in worlds:
         for r, robot in enumerate(robots[w]):
             found = which[w, r]
-            count = _find_nearest(robot, eyes[w, r], r, marks[w], layout, how, found, scratch)
+            seen = _find_in_line(robot, eyes[w, r], r, marks[w], layout, how, scratch)
+            count = 0
+            for _ in range(seen):
+                found[count] = _take_nearest(scratch, seen)
+                if veil is None:
+                    count += 1
+                else:
+                    count += _shows_through(veil, w, r, robot, marks[w, found[count]], how)
+                if count == slots:
+                    break
             out[w, r, how.column + _WIDTH * count : how.column + _WIDTH * slots] = 0
             found[count:] = -1
             for slot in range(count):
@@ -68,14 +80,13 @@ def tell(
 
 
 @inline
-def _find_nearest(
+def _find_in_line(
     robot: Robot,
     eye: Eye,
     row: int,
     marks: Rows[Mark],
     layout: Layout,
     how: Look,
-    found: Indices,
     scratch: Floats,
 ) -> int:
     """Filters without branches, which would be guessed wrongly half of the time."""
@@ -89,13 +100,27 @@ def _find_nearest(
         mark = marks[int(indices[k])]
         indices[seen], squared[seen] = indices[k], squared[k]
         seen += in_sight(layout, robot.x, robot.y, mark.x, mark.y, mark.building)
-    count = min(seen, len(found))
-    for slot in range(count):
-        nearest = 0
-        for k in range(1, seen):
-            nearest = k if squared[k] < squared[nearest] else nearest
-        found[slot], squared[nearest] = indices[nearest], math.inf
-    return count
+    return seen
+
+
+@inline
+def _take_nearest(scratch: Floats, seen: int) -> int:
+    indices, squared, nearest = scratch[0], scratch[1], 0
+    for k in range(1, seen):
+        nearest = k if squared[k] < squared[nearest] else nearest
+    squared[nearest] = math.inf
+    return int(indices[nearest])
+
+
+@inline
+def _shows_through(veil: Veil, w: int, r: int, robot: Robot, mark: Mark, how: Look) -> bool:
+    run = complex(mark.x - robot.x, mark.y - robot.y)
+    length = math.sqrt(run.real**2 + run.imag**2)
+    share = veil.keenness[w, r] * (1.0 if how.glowing else showing(veil, w, mark.x, mark.y))
+    if share < 1 and length >= share * how.sight:
+        return False
+    depth = optical_depth(veil, w, robot.x, robot.y, run, length)
+    return depth <= (GLOWING_DEPTH if how.glowing else REFLECTING_DEPTH)
 
 
 @inline

@@ -86,6 +86,22 @@ class Order(Record):
     """The action's argument: metres in the robot's frame."""
 
 
+class Footing(Record):
+    """What the conditions round a robot do to its commands. Hazards write it for the switch."""
+
+    speed: float
+    """The share of a command that is left."""
+    slide: float
+    """The share of the last tick's command that lingers."""
+    wander: float
+    """The share that the right wheel gains and the left one loses."""
+    drift_x: float
+    drift_y: float
+    trapped: bool
+    cut_off: bool
+    """Its agent's commands are not getting through."""
+
+
 class Body(Record):
     """A piece of debris, or a ball if its hull has no corners."""
 

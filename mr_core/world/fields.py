@@ -53,6 +53,14 @@ def value_at(grid: Grid, w: int, x: float, y: float) -> float:
     return float(grid.values[min(w, worlds - 1), int(row), int(column)])
 
 
+@inline
+def ramp(value: float, start: float, full: float) -> float:
+    """0 at `start` and 1 at `full`, which may be the lower. If they are equal, a step up."""
+    if start == full:
+        return 1.0 if value > start else 0.0
+    return min(max((value - start) / (full - start), 0.0), 1.0)
+
+
 @kernel
 def _fill(values: Floats, base: float, due: Mask) -> None:
     for w in range(len(due)):

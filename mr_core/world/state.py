@@ -10,6 +10,8 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike
 
 from mrtable.mr_core.errors import InputError
+from mrtable.mr_core.files.hazards.conditions import Effect
+from mrtable.mr_core.files.hazards.sensors import Sensor
 from mrtable.mr_core.files.loading import ScenarioFile
 from mrtable.mr_core.files.profile import Profile
 from mrtable.mr_core.geometry.layout import build_layout, free_spots
@@ -17,9 +19,10 @@ from mrtable.mr_core.geometry.walls import NO_BUILDING
 from mrtable.mr_core.kernels import kernel
 from mrtable.mr_core.motion.drive import new_travel_log
 from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows, new_batch, new_rows
-from mrtable.mr_core.world.entities import Body, Mark, Order, Robot, World
+from mrtable.mr_core.world.entities import Body, Footing, Mark, Order, Robot, World
 from mrtable.mr_core.world.fields import NamedField, Part
 from mrtable.mr_core.world.streams import branch, purpose, uniform
+from mrtable.mr_core.world.veil import Veil
 
 Array = TypeVar("Array")
 
@@ -71,6 +74,13 @@ class State:
         self.actions: dict[str, Action] = {}
         self.outcomes: dict[str, Floats] = {}
         self.fields: dict[str, NamedField] = {}
+        self.effects: list[Effect] = []
+        self.sensors: list[Sensor] = []
+        """What a game's fields do and what reads them, beside the scenario's own entries."""
+        self.footing: Batch[Footing] | None = None
+        self.veil: Veil | None = None
+        self.glowing = {"fire"}
+        """The kinds of mark that give off light."""
         self.secrets: dict[str, Floats] = {}
         """Places, as x and y on the last axis, that no robot sees but a critic may."""
         self.kept: dict[str, Any] = {}

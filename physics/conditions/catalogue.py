@@ -68,8 +68,9 @@ KINDS = {
     **dict.fromkeys(("wind_x", "wind_y", "current_x", "current_y"), _VELOCITY),
 }
 
-# 1/km, and dB/km, as extinction per metre.
-_PER_KM, _DB_PER_KM = 1e-3, 1e-3 / 4.343
+# The laws for water are per km, of grams in a m3: mm/h over 3.6 times the speed of falling.
+_RAIN_EXTINCTION = 2.24e-3 / (3.6 * 6.0) ** 0.75
+_SNOW_EXTINCTION = 10.36e-3 / (3.6 * 1.0) ** 0.7776
 
 EFFECTS = (
     Effect("temp", "heat", start=150.0, full=600.0, damage=0.2),
@@ -83,11 +84,11 @@ EFFECTS = (
         damage=0.002,
         noise=65.0,
         sight=0.6,
-        extinction=1.076 * _DB_PER_KM,
-        exponent=0.67,
+        extinction=_RAIN_EXTINCTION,
+        exponent=0.75,
     ),
-    Effect("snow", full=10.0, grip=0.4, sight=0.5, extinction=5.5 * _DB_PER_KM, exponent=1.38),
-    Effect("fog", extinction=144.7 * _PER_KM, exponent=0.88),
+    Effect("snow", full=10.0, grip=0.4, sight=0.5, extinction=_SNOW_EXTINCTION, exponent=0.7776),
+    Effect("fog", extinction=144.7e-3, exponent=0.88),
     Effect("dust", full=1000.0, radio_loss=0.2, extinction=283e-6),
     Effect("smoke", extinction=8700e-6),
     Effect("interference", radio_loss=1.0),

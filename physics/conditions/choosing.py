@@ -11,6 +11,14 @@ from mrtable.physics.conditions.catalogue import EFFECTS, KINDS
 from mrtable.physics.conditions.painting import set_by_scenario
 
 _BUILT_IN = [*KINDS, "wind", "current"]
+# Words that a user may well try, and which are spelt nothing like the field.
+_MEANT = {
+    **dict.fromkeys(("heat", "cold", "temperature"), "temp"),
+    **dict.fromkeys(("dark", "darkness", "daylight"), "light"),
+    "radiation": "rad",
+    "water": "flood",
+    "radio": "interference",
+}
 
 
 def is_vector(state: State, name: str) -> bool:
@@ -51,7 +59,7 @@ def check_field(state: State, name: str | None, key: str) -> str:
     if name not in (*state.fields, *_BUILT_IN) and not is_vector(state, name):
         raise InputError(
             f'{key}: nothing paints or writes "{name}". '
-            + suggest(name, [*state.fields, *_BUILT_IN])
+            + suggest(_MEANT.get(name, name), [*state.fields, *_BUILT_IN])
         )
     return name
 
@@ -60,11 +68,12 @@ def check_zones_are_read(state: State) -> None:
     """A user's game may read any field, so there only a near miss counts as a mistake."""
     scenario = state.scenario
     read = [*KINDS, *(sensor.field or "" for sensor in (*scenario.sensors, *state.sensors))]
-    read += [effect.field for effect in (*scenario.effects, *state.effects)]
+    affecting = {effect.field for effect in (*scenario.effects, *state.effects)}
+    read += sorted(affecting - {"wind", "current"})
     for index, zone in enumerate(scenario.zones):
         vector = zone.field[:-2] if zone.field.endswith(("_x", "_y")) else None
-        if zone.field not in read and vector not in read:
-            hint = suggest(zone.field, filter(None, read))
+        if zone.field not in read and vector not in affecting:
+            hint = suggest(_MEANT.get(zone.field, zone.field), filter(None, read))
             if hint.startswith("Did") or not scenario.game.endswith(".py"):
                 raise InputError(
                     f'zones[{index}].field: nothing reads "{zone.field}". {hint} '

@@ -7,7 +7,7 @@ import shapely
 
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.files.checks import zone_polygon
-from mrtable.mr_core.files.hazards.conditions import ZoneEntry
+from mrtable.mr_core.files.hazards.conditions import Weather, ZoneEntry
 from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.geometry.layout import cell_centres
 from mrtable.mr_core.records import Floats
@@ -89,6 +89,10 @@ def _painted(scenario: Scenario, name: str, base: float, zones: list[ZoneEntry])
 
 
 def _check_values(scenario: Scenario) -> None:
+    if scenario.weather.hour != Weather().hour and not scenario.weather.day_length:
+        raise InputError(
+            "weather.hour: needs weather.day_length. For a night that lasts, set weather.daylight."
+        )
     for index, zone in enumerate(scenario.zones):
         value = value_of(scenario, zone)
         if zone.field == "narrow" and value <= 0:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.records import Singles
 from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
@@ -13,12 +14,19 @@ from mrtable.physics.wind.gusts import Gusts, no_gusts
 def wind_layers(state: State) -> tuple[Flow, list[Layer]]:
     """The flow's arrays are changed in place, so other layers may keep it."""
     wind = state.scenario.wind
+    if wind.file and wind.model != "file":
+        raise InputError(f'wind.file: "{wind.model}" wind reads no file. Set model = "file".')
     layers: list[Layer] = []
     if wind.model == "live":
         from mrtable.physics.wind.live import LiveWind
 
         layers.append(live := LiveWind(state))
         flow, gust = live.flow, live.gust
+    elif wind.model == "file":
+        from mrtable.physics.wind.recorded import RecordedWind
+
+        layers.append(recorded := RecordedWind(state))
+        flow, gust = recorded.flow, recorded.flow.gust
     else:
         flow = _settled(state) if wind.model == "settled" else _uniform(state)
         gust = flow.gust

@@ -81,4 +81,4 @@ def _add_wind(
         if due[w]:
             for p in range(xs.shape[1]):
                 u, v, up = wind_at(flow, w, xs[w, p], ys[w, p], height)
-                values[w, p] += (u, v, float(up) + 0.0, (u * u + v * v + up * up) ** 0.5)[part]
+                values[w, p] += (u, v, np.float64(up), (u * u + v * v + up * up) ** 0.5)[part]

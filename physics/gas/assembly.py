@@ -16,8 +16,13 @@ def gas_layers(state: State, flow: Flow, fire: "Fire | None") -> Iterator[Layer]
     gas = None
     if state.scenario.gas:
         from mrtable.physics.gas.layer import Gas
+        from mrtable.physics.gas.risk import may_explode
 
         yield (gas := Gas(state, flow))
+        if may_explode(state.scenario, gas.cloud):
+            from mrtable.physics.gas.explosions import Explosions
+
+            yield Explosions(state, gas, fire)
     for sensor in state.scenario.sensors_of("mox", "pid"):
         from mrtable.physics.gas.sensors import Mox, Pid
 

@@ -46,8 +46,7 @@ def tiling_of(layout: Layout, side: float) -> Tiling:
 def column_and_row(tiling: Tiling, x: float, y: float) -> tuple[int, int]:
     column = min(max(0.0, (x + tiling.half_width) * tiling.bins_per_metre), tiling.columns - 1.0)
     row = min(max(0.0, (y + tiling.half_height) * tiling.bins_per_metre), tiling.rows - 1.0)
-    # Clamped again as whole numbers, since a coordinate may be NaN.
-    return min(max(int(column), 0), tiling.columns - 1), min(max(int(row), 0), tiling.rows - 1)
+    return int(column), int(row)
 
 
 @inline

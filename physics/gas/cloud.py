@@ -19,8 +19,6 @@ from mrtable.physics.gas.species import (
 X, Y, Z, VARIANCE = range(4)
 """The rows of a plume's filaments."""
 MAX_FILAMENTS = 20_000
-CUT_SIGMAS = 4.0
-"""How far a puff reaches over the ground. This leaves out 0.03% of it."""
 
 _GRAVITY = 9.81
 
@@ -61,6 +59,8 @@ class Cloud(NamedTuple):
     """By world, leak, row and filament. The oldest come first, and spare places hold zeros."""
     ceiling: float
     max_rise: float
+    cut: float
+    """How many of its widths a puff reaches."""
 
 
 def new_cloud(state: State) -> Cloud:
@@ -81,6 +81,7 @@ def new_cloud(state: State) -> Cloud:
         state.keep("gas.filaments", filaments),
         float(air.ceiling or FAR),
         float(air.max_rise),
+        float(air.cut),
     )
 
 

@@ -1,12 +1,14 @@
 """The concentration at a point: the sum of the puffs that are near it and in sight of it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from mrtable.mr_core.geometry.walls import wall_cuts, walls_within
+from mrtable.mr_core.geometry.walls import cell_at, wall_cuts
 from mrtable.mr_core.kernels import inline, kernel
 from mrtable.mr_core.lanes import (
+    FAR,
     WIDTH,
     Flags,
     Lanes,
@@ -29,8 +31,8 @@ from mrtable.physics.gas.bins import (
     sort_into,
     tiling_of,
 )
-from mrtable.physics.gas.cloud import CUT_SIGMAS, VARIANCE, Cloud, X, Y, Z
-from mrtable.physics.gas.mirrors import Slab, box_round, folded
+from mrtable.physics.gas.cloud import VARIANCE, Cloud, X, Y, Z
+from mrtable.physics.gas.mirrors import NO_BOX, Slab, box_round, folded
 from mrtable.physics.gas.species import PURE_PPM
 
 NOSE_HEIGHT = 0.01
@@ -39,6 +41,13 @@ NOSE_HEIGHT = 0.01
 _POINTS_WORTH_SORTING = 64
 _BINS_A_REACH = 2
 _MIRROR_SIGMAS = 3.0
+
+
+class _Probe(NamedTuple):
+    x: float
+    y: float
+    z: float
+    cut: float
 
 
 class Sampler:
@@ -82,46 +91,56 @@ def concentration(
             live, own = cloud.plumes[w, s].live, cloud.filaments[w, s]
             if not (due[w] and live and weights[s]):
                 continue
-            reach = CUT_SIGMAS * math.sqrt(own[VARIANCE, 0])
+            reach = cloud.cut * math.sqrt(own[VARIANCE, 0])
+            left, right = _extent(own, X, live, cloud.cut)
+            bottom, top = _extent(own, Y, live, cloud.cut)
             tiling = tiling_of(barriers.layout, reach / _BINS_A_REACH)
             if sorting:
                 sort_into(bins, tiling, own, live)
                 own = bins.filaments
             for p in range(xs.shape[1]):
-                x, y, z = xs[w, p], ys[w, p], heights[min(p, len(heights) - 1)]
-                if sorting:
-                    count, widest = _list_in_bins(bins, tiling, x, y, reach, blocks)
-                else:
-                    count, widest = _list_near(own, 0, live, x, y, blocks, 0, spread(0.0))
-                if count and 0 <= z <= cloud.ceiling:
-                    upright = Slab(z, cloud.ceiling - z)
-                    puffs = _sum_puffs(
-                        own, blocks[:count], largest(widest), barriers, x, y, upright
-                    )
+                at = _Probe(xs[w, p], ys[w, p], heights[min(p, len(heights) - 1)], cloud.cut)
+                if left < at.x < right and bottom < at.y < top and 0 <= at.z <= cloud.ceiling:
+                    if sorting:
+                        count, widest = _list_in_bins(bins, tiling, at, reach, blocks)
+                    else:
+                        count, widest = _list_near(own, 0, live, at, blocks, 0, spread(0.0))
+                    puffs = _sum_puffs(own, blocks[:count], widest, barriers, at, cloud.ceiling)
                     values[w, p] += weights[s] * min(leak.ppm_volume * puffs, PURE_PPM)
 
 
 @inline
+def _extent(own: Singles, axis: int, live: int, cut: float) -> tuple[float, float]:
+    """The lowest and highest coordinate that a plume reaches."""
+    below, above = spread(-FAR), spread(-FAR)
+    for first in range(0, live, WIDTH):
+        kept, centre = lane_numbers() < live - first, load(own[axis], first)
+        reach = choose(kept, cut * math.sqrt(load(own[VARIANCE], first)), -FAR)
+        below, above = max(below, reach - centre), max(above, reach + centre)
+    return -largest(below), largest(above)
+
+
+@inline
 def _list_in_bins(
-    bins: Bins, tiling: Tiling, x: float, y: float, reach: float, blocks: Ints
+    bins: Bins, tiling: Tiling, at: _Probe, reach: float, blocks: Ints
 ) -> tuple[int, Lanes]:
-    left, bottom = column_and_row(tiling, x - reach, y - reach)
-    right, top = column_and_row(tiling, x + reach, y + reach)
+    left, bottom = column_and_row(tiling, at.x - reach, at.y - reach)
+    right, top = column_and_row(tiling, at.x + reach, at.y + reach)
     count, widest = 0, spread(0.0)
     for row in range(bottom, top + 1):
         starts = bins.starts[row * tiling.columns :]
         start, end = starts[left], starts[right + 1]
-        count, widest = _list_near(bins.filaments, start, end, x, y, blocks, count, widest)
+        count, widest = _list_near(bins.filaments, start, end, at, blocks, count, widest)
     return count, widest
 
 
 @inline
 def _list_near(
-    own: Singles, start: int, end: int, x: float, y: float, blocks: Ints, count: int, widest: Lanes
+    own: Singles, start: int, end: int, at: _Probe, blocks: Ints, count: int, widest: Lanes
 ) -> tuple[int, Lanes]:
     """List each sixteen with a filament that reaches the point, and note the largest variance."""
     for first in range(start, end, WIDTH):
-        _, _, variance, near = _block(own, first, end, x, y)
+        _, _, _, variance, near = _block(own, first, end, at)
         blocks[count, 0], blocks[count, 1] = first, end
         count += bits(near) != 0
         widest = max(widest, choose(near, variance, 0))
@@ -130,31 +149,49 @@ def _list_near(
 
 @inline
 def _block(
-    own: Singles, first: int, end: int, x: float, y: float
-) -> tuple[Lanes, Lanes, Lanes, Flags]:
-    run_x, run_y = load(own[X], first) - x, load(own[Y], first) - y
+    own: Singles, first: int, end: int, at: _Probe
+) -> tuple[Lanes, Lanes, Lanes, Lanes, Flags]:
+    """The way to each of sixteen filaments, its variance, and whether it reaches the point."""
+    x, y, z = load(own[X], first) - at.x, load(own[Y], first) - at.y, load(own[Z], first) - at.z
     variance = load(own[VARIANCE], first)
-    near = run_x * run_x + run_y * run_y < CUT_SIGMAS**2 * variance
-    return run_x, run_y, variance, near & (lane_numbers() < end - first)
+    near = x * x + y * y + z * z < at.cut**2 * variance
+    return x, y, z, variance, near & (lane_numbers() < end - first)
 
 
 @inline
 def _sum_puffs(
-    own: Singles, blocks: Ints, widest: float, barriers: Barriers, x: float, y: float, upright: Slab
+    own: Singles, blocks: Ints, widest: Lanes, barriers: Barriers, at: _Probe, ceiling: float
 ) -> float:
-    layout, sigma = barriers.layout, math.sqrt(widest)
-    walls, reach = walls_within(layout, x, y, CUT_SIGMAS * sigma), _MIRROR_SIGMAS * sigma
-    box, puffs = box_round(barriers, x, y, reach), spread(0.0)
+    reach, upright = _MIRROR_SIGMAS * math.sqrt(largest(widest)), Slab(at.z, ceiling - at.z)
+    box, puffs, boxed = NO_BOX, spread(0.0), False
     for block in blocks:
-        run_x, run_y, variance, near = _block(own, block[0], block[1], x, y)
+        run_x, run_y, run_z, variance, near = _block(own, block[0], block[1], at)
+        seen = _in_sight(barriers, at.x, at.y, run_x, run_y, near)
+        if not bits(seen):
+            continue
+        if not boxed:
+            box, boxed = box_round(barriers, at.x, at.y, reach), True
         falloff = 0.5 / variance
         bells = (
             folded(run_x * box.along_x + run_y * box.along_y, box.along, falloff, reach)
             * folded(run_y * box.along_x - run_x * box.along_y, box.across, falloff, reach)
-            * folded(load(own[Z], block[0]) - upright.behind, upright, falloff, reach)
+            * folded(run_z, upright, falloff, reach)
         )
-        for index in walls:
-            if index >= barriers.outlets:
-                bells = choose(wall_cuts(layout.walls[index], x, y, run_x, run_y), 0.0, bells)
-        puffs = puffs + choose(near, bells * falloff * math.sqrt(8 * falloff), 0.0)
+        puffs = puffs + choose(seen, bells * falloff * math.sqrt(8 * falloff), 0.0)
     return total(puffs)
+
+
+@inline
+def _in_sight(
+    barriers: Barriers, x: float, y: float, run_x: Lanes, run_y: Lanes, near: Flags
+) -> Flags:
+    """Walls are tried from the nearest on, until they are further than all that is still seen."""
+    layout, rank = barriers.layout, 0
+    cell = cell_at(layout, x, y)
+    distance = choose(near, math.sqrt(run_x * run_x + run_y * run_y), -FAR)
+    while bits(distance >= layout.gaps[cell, rank]):
+        index = layout.nearest[cell, rank]
+        if index >= barriers.outlets:
+            distance = choose(wall_cuts(layout.walls[index], x, y, run_x, run_y), -FAR, distance)
+        rank += 1
+    return distance >= 0

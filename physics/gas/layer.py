@@ -10,11 +10,11 @@ from mrtable.mr_core.lanes import aligned
 from mrtable.mr_core.records import Floats, Ints, Mask
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
-from mrtable.physics.common.picture import FieldPicture
 from mrtable.physics.common.sources import Sources
 from mrtable.physics.gas.barriers import build_barriers
 from mrtable.physics.gas.cloud import new_cloud
 from mrtable.physics.gas.concentration import Sampler
+from mrtable.physics.gas.picture import GasPicture
 from mrtable.physics.gas.transport import SCRATCH_ROWS, disperse
 from mrtable.physics.wind.flow import Flow
 
@@ -41,9 +41,9 @@ class Gas(Layer):
         for gas in dict.fromkeys(self._gases):
             part = partial(self.sampler.add, self.weights({gas: 1.0}))
             state.field(f"gas.{gas}").parts.append(part)
-        self._picture = FieldPicture(state, "gas", PERIOD_S)
         leaks = self.cloud.leaks
-        self._peak = max(1e-9, (leaks["ppm_volume"] / leaks["variance"] ** 1.5).max())
+        peak_ppm = (leaks["ppm_volume"] / leaks["variance"] ** 1.5).max()
+        self._picture = GasPicture(state, PERIOD_S, peak_ppm)
 
     def weights(self, by_gas: Mapping[str, float]) -> Floats:
         """One for each leak, as the sampler takes them. A gas that is not named has none."""
@@ -67,8 +67,7 @@ class Gas(Layer):
         self._total(state.robots["x"], state.robots["y"], self._ppm, due)
 
     def draw(self, world: int, sketch: Sketch) -> None:
-        faint, full = self._peak / 50, 2 * self._peak
-        sketch.fields.append(self._picture.log_field(world, self._total, faint, full))
+        sketch.fields.append(self._picture.field(world))
         sketch.tokens += self._sources.tokens(world)
 
 

@@ -7,6 +7,8 @@ them. That is exact beside a wall, in a corner, in a corridor and in a rectangul
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from mrtable.mr_core.geometry.walls import wall_gap, wall_span, walls_within
 from mrtable.mr_core.kernels import inline
 from mrtable.mr_core.lanes import FAR, Lanes, choose, fading, lane, lane_numbers, spread
@@ -29,6 +31,9 @@ class Box(NamedTuple):
     across: Slab
 
 
+NO_BOX = Box(1.0, 0.0, Slab(FAR, FAR), Slab(FAR, FAR))
+
+
 @inline
 def box_round(barriers: Barriers, x: float, y: float, reach: float) -> Box:
     walls, near = barriers.layout.walls, walls_within(barriers.layout, x, y, reach)
@@ -46,9 +51,12 @@ def box_round(barriers: Barriers, x: float, y: float, reach: float) -> Box:
     for index in near:
         enter, leave = wall_span(walls[index], x, y, run_x, run_y)
         free = min(free, choose((enter <= leave) & (index >= barriers.outlets), enter * reach, FAR))
-    return Box(
-        along_x, along_y, Slab(lane(free, 0), lane(free, 1)), Slab(lane(free, 2), lane(free, 3))
-    )
+    return Box(along_x, along_y, _slab(free, 0), _slab(free, 2))
+
+
+@inline
+def _slab(free: Lanes, first: int) -> Slab:
+    return Slab(np.float64(lane(free, first)), np.float64(lane(free, first + 1)))
 
 
 @inline

@@ -9,6 +9,7 @@ AIR_GRAMS_PER_MOLE = 28.96
 CUBIC_METRES_PER_MOLE = 0.024055
 """An ideal gas at 20 C and one atmosphere."""
 PURE_PPM = 1e6
+PPM_A_PERCENT = 1e4
 
 
 class Species(NamedTuple):

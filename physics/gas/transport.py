@@ -2,26 +2,23 @@
 
 import math
 
-from mrtable.mr_core.geometry.walls import Layout, edge_gap, wall_cuts, walls_within
+from mrtable.mr_core.geometry.walls import Layout, edge_gap
 from mrtable.mr_core.kernels import inline, kernel
 from mrtable.mr_core.lanes import (
-    FAR,
     WIDTH,
-    Flags,
     Lanes,
     bits,
     choose,
-    lane,
     lane_numbers,
-    largest,
     load,
     lowest_bit,
+    spread,
     store,
 )
 from mrtable.mr_core.records import Floats, Mask, Rows, Singles
 from mrtable.mr_core.world.entities import World
 from mrtable.mr_core.world.streams import branch, purpose, three_steps
-from mrtable.physics.gas.barriers import Barriers, slide
+from mrtable.physics.gas.barriers import Barriers, Move, slide
 from mrtable.physics.gas.cloud import VARIANCE, Cloud, Leak, Plume, X, Y, Z
 from mrtable.physics.wind.flow import Flow, wind_at
 
@@ -68,7 +65,7 @@ def _release(
     plume.owed += leak.filaments_per_s * dt
     _retire(leak, plume, own, int(plume.owed))
     for first in range(0, plume.live, WIDTH):
-        store(seconds, first, choose(True, dt, dt))
+        store(seconds, first, spread(dt))
     while plume.owed >= 1:
         k = plume.live
         plume.owed, plume.released, plume.live = plume.owed - 1, plume.released + 1, k + 1
@@ -138,47 +135,18 @@ def _rise_and_grow(cloud: Cloud, leak: Leak, live: int, own: Singles, scratch: S
 
 @inline
 def _move(barriers: Barriers, leak: Leak, live: int, own: Singles, scratch: Singles) -> int:
-    """Sixteen at a time, and one by one where a wall is in the way.
-
-    Returns a place before which none has left the table.
-    """
-    layout, leaving = barriers.layout, live
+    """Returns a place before which no filament has left the table."""
+    leaving = live
     bounce = _LONGEST_STRIDE * math.sqrt(2 * leak.diffusivity * scratch[_SECONDS, 0])
     for first in range(0, live, WIDTH):
-        x, y = load(own[X], first), load(own[Y], first)
-        run_x, run_y = _run(leak, scratch, X, first), _run(leak, scratch, Y, first)
+        runs = _run(leak, scratch, X, first), _run(leak, scratch, Y, first)
         kept = lane_numbers() < live - first
-        store(own[X], first, choose(kept, x + run_x, 0))
-        store(own[Y], first, choose(kept, y + run_y, 0))
-        left = bits(kept & (edge_gap(layout, x + run_x, y + run_y) < 0))
-        blocked = _blocked(layout, x, y, run_x, run_y, kept)
-        while blocked:
-            k = lowest_bit(blocked)
-            to = slide(barriers, lane(x, k), lane(y, k), lane(run_x, k), lane(run_y, k), bounce)
-            own[X, first + k], own[Y, first + k] = to
-            left |= (edge_gap(layout, to[0], to[1]) < 0) << k
-            blocked &= blocked - 1
-        leaving = min(leaving, first if left else live)
+        x, y = slide(barriers, Move(load(own[X], first), load(own[Y], first), *runs), kept, bounce)
+        store(own[X], first, choose(kept, x, 0))
+        store(own[Y], first, choose(kept, y, 0))
+        if bits(kept & (edge_gap(barriers.layout, x, y) < 0)):
+            leaving = min(leaving, first)
     return leaving
-
-
-@inline
-def _blocked(layout: Layout, x: Lanes, y: Lanes, run_x: Lanes, run_y: Lanes, kept: Flags) -> int:
-    """Filaments of nearly one age are near each other, so most walls miss the box round them."""
-    low_x, high_x = _span(x, run_x, kept)
-    low_y, high_y = _span(y, run_y, kept)
-    middle_x, middle_y = (low_x + high_x) / 2, (low_y + high_y) / 2
-    reach = math.sqrt((high_x - middle_x) ** 2 + (high_y - middle_y) ** 2)
-    blocked = 0
-    for index in walls_within(layout, middle_x, middle_y, reach):
-        blocked |= bits(wall_cuts(layout.walls[index], x, y, run_x, run_y))
-    return blocked & bits(kept)
-
-
-@inline
-def _span(start: Lanes, run: Lanes, kept: Flags) -> tuple[float, float]:
-    low, high = min(start, start + run), max(start, start + run)
-    return -largest(choose(kept, -low, -FAR)), largest(choose(kept, high, -FAR))
 
 
 @inline

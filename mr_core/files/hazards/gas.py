@@ -44,6 +44,8 @@ class Air(Settings, frozen=True):
     max_rise: Annotated[float, Meta(ge=0, le=2, description="table metres a second")] = 0.01
     lifetime: Annotated[float, Meta(ge=1, le=1e6, description="seconds")] = 60.0
     faint_ppm: Annotated[float, Meta(ge=0, le=1e6)] = 1e-4
+    cut: Annotated[float, Meta(ge=3, le=6, description="widths")] = 4.0
+    """How far a filament reaches. 4 leaves out 0.1% of it; GADEN's 3 leaves out 2.9%."""
     explosions: bool | None = None
     """Left out, they are looked for if the leaks are strong enough to reach a lower limit."""
     sparks_per_s: Annotated[float, Meta(ge=0, le=1000)] = 0.2

@@ -11,6 +11,7 @@ from mrtable.mr_core.geometry.walls import NO_BUILDING
 from mrtable.mr_core.kernels import kernel
 from mrtable.mr_core.lanes import WIDTH, aligned
 from mrtable.mr_core.records import Batch, Floats, Ints, Singles, new_batch
+from mrtable.mr_core.views.clearness import Clearness
 from mrtable.mr_core.views.eyes import Eye
 from mrtable.mr_core.views.haze import dim_scan
 from mrtable.mr_core.views.scan import new_rays, scan
@@ -41,6 +42,7 @@ class Generator:
         self._writers: list[Writer] = []
         self._eyes: Any = state.kept.get("eyes", state.robots)
         self.kinds = _moving_marks(state) | state.marks
+        self._clear = self._add_clearness()
         self._add_own_motion()
         self._add_scan()
         for kind, group in self.kinds.items():
@@ -64,6 +66,14 @@ class Generator:
         self.size += width
         return self.size - width
 
+    def _add_clearness(self) -> Floats:
+        state, senses = self.state, self.state.scenario.senses
+        if state.veil is None:
+            return np.zeros((0, 0))
+        clearness = Clearness(state.robots, state.veil, max(senses.sight, senses.range))
+        self._writers.append(clearness.measure)
+        return clearness.metres
+
     def _add_own_motion(self) -> None:
         self._writers.append(partial(_write_wheels, self.state.robots, self._reserve("wheels", 2)))
         if self.state.scenario.senses.pose != "none":
@@ -79,7 +89,7 @@ class Generator:
             column = self._reserve("scan", senses.rays)
             self._writers.append(partial(scan, *world, rays, column))
             if state.veil:
-                veiled = (self._eyes, state.veil, rays, aligned((WIDTH,)))
+                veiled = (self._eyes, state.veil, self._clear, rays, aligned((WIDTH,)))
                 self._writers.append(partial(dim_scan, *veiled, column))
 
     def _add_sightings(self, kind: str, group: Marks, count: int) -> None:
@@ -97,9 +107,8 @@ class Generator:
             first = 0 if kind == "debris" else len(state.scenario.debris)
             self._writers.append(lambda _, worlds: mark_bodies(state.bodies, first, marks, worlds))
         scratch = np.zeros((2, marks.shape[1] + 1))
-        self._writers.append(
-            partial(look, eyes, state.robots, marks, state.layout, state.veil, how, which, scratch)
-        )
+        world = (state.robots, marks, state.layout, state.veil, self._clear)
+        self._writers.append(partial(look, eyes, *world, how, which, scratch))
 
 
 def _moving_marks(state: State) -> dict[str, Marks]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from mrtable.mr_core.kernels import inline, kernel
 from mrtable.mr_core.lanes import WIDTH, Lanes, choose, lane, largest, load, spread
-from mrtable.mr_core.records import Batch, Ints, Singles
+from mrtable.mr_core.records import Batch, Floats, Ints, Singles
 from mrtable.mr_core.views.eyes import Eye
 from mrtable.mr_core.views.scan import Rays
 from mrtable.mr_core.world.fields import Grid
@@ -15,6 +15,7 @@ from mrtable.mr_core.world.veil import REFLECTING_DEPTH, Veil, steps_through
 def dim_scan(
     eyes: Batch[Eye],
     veil: Veil,
+    clear: Floats,
     rays: Rays,
     scratch: Singles,
     column: int,
@@ -24,12 +25,17 @@ def dim_scan(
     """`scratch` holds one set of lanes."""
     for w in worlds:
         for r, eye in enumerate(eyes[w]):
+            keenness = veil.keenness[w, r]
+            if keenness >= 1 and clear[w, r] >= rays.reach:
+                continue
             for first in range(0, rays.rays, WIDTH):
                 row, count = out[w, r, column + first :], min(WIDTH, rays.rays - first)
                 for ray in range(WIDTH):
                     scratch[ray] = row[ray] if ray < count else 1.0
                 share = load(scratch, 0)
                 length = choose(share < 1, share * rays.reach, 0.0)
+                if keenness >= 1 and largest(length) <= clear[w, r]:
+                    continue
                 cos, sin = load(rays.cos, first), load(rays.sin, first)
                 run_x = (eye.forward_x * cos - eye.forward_y * sin) * length
                 run_y = (eye.forward_y * cos + eye.forward_x * sin) * length
@@ -38,7 +44,7 @@ def dim_scan(
                     steps = steps_through(haze.grid, largest(length))
                     mean = _mean_along(haze.grid, w, eye, run_x, run_y, steps, scratch)
                     depth = depth + mean * length * haze.extinction
-                share = choose((depth > REFLECTING_DEPTH) | (share > veil.keenness[w, r]), 1, share)
+                share = choose((depth > REFLECTING_DEPTH) | (share > keenness), 1, share)
                 for ray in range(count):
                     row[ray] = lane(share, ray)
 

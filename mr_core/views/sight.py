@@ -35,6 +35,7 @@ def look(
     marks: Batch[Mark],
     layout: Layout,
     veil: Veil | None,
+    clear: Floats,
     how: Look,
     which: Indices,
     scratch: Floats,
@@ -53,7 +54,8 @@ def look(
                 if veil is None:
                     count += 1
                 else:
-                    count += _shows_through(veil, w, r, robot, marks[w, found[count]], how)
+                    mark = marks[w, found[count]]
+                    count += _shows_through(veil, clear[w, r], w, r, robot, mark, how)
                 if count == slots:
                     break
             out[w, r, how.column + _WIDTH * count : how.column + _WIDTH * slots] = 0
@@ -113,13 +115,17 @@ def _take_nearest(scratch: Floats, seen: int) -> int:
 
 
 @inline
-def _shows_through(veil: Veil, w: int, r: int, robot: Robot, mark: Mark, how: Look) -> bool:
+def _shows_through(
+    veil: Veil, clear: float, w: int, r: int, robot: Robot, mark: Mark, how: Look
+) -> bool:
     run = complex(mark.x - robot.x, mark.y - robot.y)
-    length = math.sqrt(run.real**2 + run.imag**2)
+    squared = run.real**2 + run.imag**2
     share = veil.keenness[w, r] * (1.0 if how.glowing else showing(veil, w, mark.x, mark.y))
-    if share < 1 and length >= share * how.sight:
+    if share < 1 and squared >= (share * how.sight) ** 2:
         return False
-    depth = optical_depth(veil, w, robot.x, robot.y, run, length)
+    if squared <= clear**2:
+        return True
+    depth = optical_depth(veil, w, robot.x, robot.y, run, math.sqrt(squared))
     return depth <= (GLOWING_DEPTH if how.glowing else REFLECTING_DEPTH)
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mrtable.mr_core.kernels import inline
+from mrtable.mr_core.kernels import inline, outlined
 from mrtable.mr_core.records import Floats, Record, Rows
 from mrtable.mr_core.world.fields import Grid, ramp, value_at
 
@@ -16,6 +16,7 @@ class Haze(NamedTuple):
     grid: Grid
     extinction: float
     """Per table metre, for a value of 1."""
+    moves: bool = False
 
 
 class Cover(Record):
@@ -44,7 +45,7 @@ def steps_through(grid: Grid, length: float) -> int:
     return int(length * min(grid.cells_per_metre, 1 / FINEST_STEP)) + 1
 
 
-@inline
+@outlined
 def optical_depth(veil: Veil, w: int, x: float, y: float, run: complex, length: float) -> float:
     depth = 0.0
     for haze in veil.hazes:

@@ -20,7 +20,7 @@ from mrtable.physics.conditions.drawing import Drawing
 from mrtable.physics.conditions.effects import Effects, acts_on_robots
 from mrtable.physics.conditions.lighting import Sun, lamplight
 from mrtable.physics.conditions.microphone import Microphone
-from mrtable.physics.conditions.painting import base_of, paint, set_by_scenario
+from mrtable.physics.conditions.painting import base_of, paint, set_by_scenario, settle_late_fields
 from mrtable.physics.conditions.sensor import Dosimeter, FieldSensors
 from mrtable.physics.conditions.shutdown import Shutdown
 from mrtable.physics.conditions.veiling import acts_on_sight, new_veil
@@ -48,10 +48,14 @@ def effect_layers(state: State, earlier: Sequence[Layer]) -> list[Layer]:
     """The last layers of a tick. They leave the footing for the switch and the veil for views."""
     choosing.check_zones_are_read(state)
     effects = choosing.chosen_effects(state) + _heat_limit(state)
+    settle_late_fields(state)
+    own = next((layer for layer in earlier if isinstance(layer, FieldSensors)), None)
     layers: list[Layer] = []
+    if own and state.scenario.game.endswith(".py"):
+        layers.append(_SenseAgain(own))
     keenness, noise_power = np.ones(state.robots.shape), np.zeros(state.robots.shape)
     if felt := [effect for effect in effects if acts_on_robots(effect)]:
-        layers.append(layer := Effects(state, felt))
+        layers.append(layer := Effects(state, felt, own.values if own else {}))
         keenness, noise_power = layer.senses.keenness, layer.senses.noise_power
     if any(map(acts_on_sight, effects)):
         state.veil = new_veil(state, effects, keenness)
@@ -59,8 +63,6 @@ def effect_layers(state: State, earlier: Sequence[Layer]) -> list[Layer]:
         layers.append(FieldSensors(state, sensors))
     if "noise" in state.fields:
         layers.append(Microphone(state, noise_power))
-    if state.scenario.game.endswith(".py"):
-        layers.append(_SenseAgain(state, earlier))
     if set_by_scenario(state.scenario) or state.veil:
         layers.append(Drawing(state, effects))
     return layers
@@ -69,13 +71,12 @@ def effect_layers(state: State, earlier: Sequence[Layer]) -> list[Layer]:
 class _SenseAgain(Layer):
     """A game resets its share of a field after the sensors have taken their first reading."""
 
-    def __init__(self, state: State, earlier: Sequence[Layer]) -> None:
-        super().__init__(state)
-        self._sensors = [layer for layer in earlier if isinstance(layer, FieldSensors)]
+    def __init__(self, sensors: FieldSensors) -> None:
+        super().__init__(sensors.state)
+        self._sensors = sensors
 
     def reset(self, fresh: Ints) -> None:
-        for layer in self._sensors:
-            layer.reset(fresh)
+        self._sensors.reset(fresh)
 
 
 def _own_sensors(state: State) -> list[Sensor]:

@@ -11,7 +11,8 @@ from mrtable.mr_core.world.entities import Footing
 from mrtable.mr_core.world.layer import Layer, Timer
 from mrtable.mr_core.world.state import State
 from mrtable.physics.conditions.choosing import is_vector, ramp_of
-from mrtable.physics.conditions.laws import RADIO_SLOT_S, Law, Plight, Senses, apply_laws
+from mrtable.physics.conditions.laws import Law, Plight, Senses, apply_laws
+from mrtable.physics.conditions.sensor import PERIOD_S
 
 _NEUTRAL = {
     **dict.fromkeys(("grip", "speed", "sight"), 1.0),
@@ -26,16 +27,20 @@ def acts_on_robots(effect: Effect) -> bool:
 
 
 class Effects(Layer):
-    def __init__(self, state: State, effects: Sequence[Effect]) -> None:
+    """`sensed` holds fields that sensors already sample, exactly and at the slow period."""
+
+    def __init__(self, state: State, effects: Sequence[Effect], sensed: dict[str, Floats]) -> None:
         super().__init__(state)
         shape = state.robots.shape
+        # A zone has a sharp edge, which a robot should feel at once. All else changes slowly.
+        sharp = state.scenario.zones or state.effects
+        self._timer = Timer(state, state.scenario.tick_s if sharp else PERIOD_S)
         self._laws, names = _as_laws(state, effects)
         self._samples = np.zeros((len(names), *shape))
-        self._sampled = [
-            (state.fields[name], row)
-            for name, row in zip(names, self._samples, strict=True)
-            if name in state.fields
-        ]
+        rows = [(n, row) for n, row in zip(names, self._samples, strict=True) if n in state.fields]
+        sensed = {} if sharp else sensed
+        self._copied = [(row, sensed[n]) for n, row in rows if n in sensed]
+        self._sampled = [(state.fields[n], row) for n, row in rows if n not in sensed]
         self._places = state.robots["x"], state.robots["y"]
         self._footing = state.footing = state.keep("footing", new_batch(Footing, *shape))
         self._plights = state.keep("plights", new_batch(Plight, *shape))
@@ -52,9 +57,6 @@ class Effects(Layer):
             for effect, seconds in zip(effects, self._exposure, strict=True)
             if effect.tally
         ]
-        # A zone has a sharp edge, which a robot should feel at once. All else changes slowly.
-        sharp = state.scenario.zones or state.effects
-        self._timer = Timer(state, state.scenario.tick_s if sharp else RADIO_SLOT_S)
 
     def reset(self, fresh: Ints) -> None:
         self._plights[fresh] = 0
@@ -75,6 +77,8 @@ class Effects(Layer):
 
     def _apply(self, due: Mask, period_s: float) -> None:
         state = self.state
+        for row, values in self._copied:
+            row[:] = values
         for field, row in self._sampled:
             field(*self._places, row, due)
         results = (self._footing, self._plights, self.senses, self._exposure)

@@ -63,6 +63,12 @@ def paint(state: State) -> None:
             field.grids.append(_painted(scenario, name, field.base, zones))
 
 
+def settle_late_fields(state: State) -> None:
+    """A built-in field that only a game writes starts from its calm value too."""
+    for name in state.fields.keys() - set_by_scenario(state.scenario):
+        state.fields[name].base = state.fields[name].base or kind_of(name).calm
+
+
 def still_values(state: State, name: str) -> Floats:
     """A field's base plus its zones, by row and column; one cell if it has no zones."""
     field = state.fields[name]

@@ -28,6 +28,7 @@ class FieldSensors(Layer):
             for sensor in sensors
             if (name := sensor.field)
         ]
+        self.values = {sensor.reading: values for sensor, _, _, values in self._sensors}
         self._timer = Timer(state, PERIOD_S)
 
     def reset(self, fresh: Ints) -> None:

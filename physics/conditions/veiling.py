@@ -45,8 +45,9 @@ def _hazes(state: State, effects: Sequence[Effect]) -> Iterator[Haze]:
         extinction = (effect.extinction or 0.0) * scenario.scale
         values = np.maximum(still_values(state, effect.field), 0)
         still = still + extinction * values ** (effect.exponent or 1.0)
-        grids = state.fields[effect.field].grids
-        yield from (Haze(grid, extinction) for grid in grids if not isinstance(grid, Painted))
+        for grid in state.fields[effect.field].grids:
+            if not isinstance(grid, Painted):
+                yield Haze(grid, extinction, moves=True)
     if still.any():
         size = scenario.table.size
         grid = new_grid(1, size, cell_of(scenario) if still.size > 1 else max(size))

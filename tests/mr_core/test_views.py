@@ -5,7 +5,10 @@ import numpy as np
 import pytest
 
 from mrtable.agents import Command, Vector, View
+from mrtable.mr_core.records import new_rows
 from mrtable.mr_core.views.viewer import Viewer
+from mrtable.mr_core.world.fields import NamedField, new_grid
+from mrtable.mr_core.world.veil import Cover, Haze, Veil
 from support.worlds import box, drive, play, robot, table_of, view_of, wall
 
 THINGS_AT_RIGHT = {
@@ -126,3 +129,35 @@ def test_toward_brings_a_robot_to_its_target_from_any_heading(heading):
     for _ in range(90):
         play(table, 1 / 30, Command.toward(viewer.views()[0].nearest("landmark")))
     assert viewer.views()[0].nearest("landmark").distance < 0.01
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_patchy_smoke_hides_just_what_lies_beyond_an_optical_depth_of_three(seed):
+    random = np.random.default_rng(seed)
+    places = random.uniform(-0.25, 0.25, (150, 2))
+    robots = [{"id": k} for k in range(20)]
+    table = table_of(seed=seed, robots=robots, landmarks=[{"at": p} for p in places.tolist()])
+    state, clear_views = table.state, Viewer(table.state).views()
+    grid = new_grid(1, state.scenario.table.size, 0.025)
+    state.veil = Veil(
+        (Haze(grid, 1.0, moves=True),), new_rows(Cover, 0), (grid,), np.ones(state.robots.shape)
+    )
+    viewer, smoke = Viewer(state), NamedField()
+    smoke.grids.append(grid)
+    rows, columns = np.indices(grid.values.shape[1:])
+    for row, column in random.uniform(0, (21, 38), (3, 2)):
+        grid.values[0] += 50 * np.exp(-((rows - row) ** 2 + (columns - column) ** 2) / 18)
+
+    def depth(view, vector):
+        xs, ys = np.linspace(view.pose[:2], view.to_table(vector), 200).T
+        return state.sample(smoke, xs, ys).mean() * vector.distance
+
+    hidden, shown = [], []
+    for clear, view in zip(clear_views, viewer.views(), strict=True):
+        for thing in clear.sightings:
+            (shown if thing in view.sightings else hidden).append(depth(clear, thing))
+        for ray, (hit, read) in enumerate(zip(clear.scan, view.scan, strict=True)):
+            if hit < 0.2:
+                ray_depth = depth(clear, Vector.polar(hit, ray * math.tau / 16))
+                (shown if read == hit else hidden).append(ray_depth)
+    assert (min(hidden), max(shown)) == pytest.approx((3, 3), rel=0.15)

@@ -31,6 +31,7 @@ class Tide(Layer):
         self.depth = state.keep("tide", grid.values)
         state.field("tar").grids.append(grid)
         state.field("temp").grids.append(grid)
+        state.field("humidity").grids.append(grid)
         state.effects.append(Effect("tar", speed=0.5, extinction=0.3))
         state.sensors.append(Sensor("field", field="tar"))
 
@@ -179,6 +180,7 @@ def test_a_game_file_adds_a_field_its_effects_and_a_sensor(tmp_path):
     view = view_of(table)
     assert (view.readings["tar"], view.readings["temp"], view.sightings) == (1, 6, ())
     assert robot(table)["wheel_left"] == pytest.approx(0.2)
+    assert table.simulation.field("humidity", 0, 0) == 51
     table.simulation.reset(table.state.everywhere)
     view = view_of(table)
     assert (view.readings["tar"], view.readings["temp"], len(view.sightings)) == (0, 5, 1)

@@ -19,7 +19,7 @@ class Crew:
         self._agents = {
             robot.id: load_agent(
                 chosen.get(str(robot.id)) or chosen.get(robot.team) or chosen.get("", "builtin"),
-                scenario.game,
+                scenario,
             )
             for robot in scenario.robots
         }

@@ -8,22 +8,23 @@ from pathlib import Path
 
 from mrtable.agents import Command, View
 from mrtable.mr_core.errors import InputError
+from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.files.toml import suggest
 from mrtable.mr_core.user_code import describe_failure, private_imports, run_file
 
 Act = Callable[[View], Command]
 
-NAMES = ("builtin", "idle")
-_BUILTIN_FOR_GAME = {"navigate": "navigator", "rescue": "rescuer", "search": "seeker"}
+_MODULES = {"gas-seeker": "gas_seeker", "radiation-seeker": "radiation_seeker"}
+NAMES = ("builtin", "idle", *_MODULES)
 _module_numbers = itertools.count()
 
 
-def load_agent(name: str, game: str) -> Act:
+def load_agent(name: str, scenario: Scenario) -> Act:
     """A new agent. Each gets its own copy of a file, so globals are one robot's memory."""
     if name == "idle":
         return lambda _: Command.stop()
-    if name == "builtin":
-        module = _BUILTIN_FOR_GAME.get(game, "wanderer")
+    if name in NAMES:
+        module = _MODULES.get(name) or _builtin_for(scenario)
         return _act_of(importlib.import_module(f"mrtable.agents.builtin.{module}"), name)
     path = Path(name)
     if not path.is_file():
@@ -32,6 +33,12 @@ def load_agent(name: str, game: str) -> Act:
         )
     with private_imports(path.parent):
         return _act_of(run_file(path, f"agent_{next(_module_numbers)}"), name)
+
+
+def _builtin_for(scenario: Scenario) -> str:
+    if scenario.game == "search":
+        return "radiation_seeker" if scenario.radiation else "gas_seeker"
+    return {"navigate": "navigator", "rescue": "rescuer"}.get(scenario.game, "wanderer")
 
 
 def _act_of(module: types.ModuleType, name: str) -> Act:

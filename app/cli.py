@@ -48,7 +48,7 @@ Agents = Annotated[
     typer.Option(
         "--agent",
         metavar="[ROBOT_ID=|TEAM=]FILE_OR_NAME",
-        help='A Python file, "idle" or "builtin" (the default). Repeatable.',
+        help="A Python file, builtin (the default), idle, gas-seeker or radiation-seeker.",
     ),
 ]
 Headless = Annotated[bool, typer.Option("--headless", help="Open no window.")]

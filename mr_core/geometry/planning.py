@@ -55,9 +55,6 @@ class Planner:
     def node_near(self, place: Point) -> int:
         return int(self._tree.query(place)[1])
 
-    def nodes_within(self, place: Point, reach: float) -> Ints:
-        return np.array(self._tree.query_ball_point(place, reach), np.int64)
-
     def routes_from(self, start: Point, penalty: Floats | float) -> Routes:
         """`penalty`, by node, adds that many times the length of a step onto it."""
         self._graph.data = self._lengths * (1 + self._wall_penalty + penalty)[self._graph.indices]

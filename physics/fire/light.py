@@ -60,7 +60,7 @@ def _shine(
     ys: Floats,
     lux: Singles,
 ) -> None:
-    """Inverse square, softened within the site's own size. Area over distance squared has no scale."""
+    """Inverse square, softened within the site's own size."""
     cell = cells[middle]
     for k in range(len(xs)):
         if in_sight(layout, xs[k], ys[k], cell.x, cell.y, cell.building):

@@ -1,4 +1,4 @@
-"""Soot at street level: made by the flames, carried by the wind, and stopped by free-standing walls."""
+"""Soot at street level: made by the flames, carried by the wind, and stopped by walls."""
 
 import math
 from typing import NamedTuple

@@ -42,7 +42,9 @@ class Agent:
         ):
             self._cast(view, self._last_scent)
         if self._casts > _CASTS or is_last_moment(view):
-            return declare(view, (self._strongest_at.real, self._strongest_at.imag))
+            # The gas is strongest a little downwind, and the last of it a little upwind.
+            source = (self._strongest_at + self._last_scent) / 2
+            return declare(view, (source.real, source.imag))
         return self._traveller.go(view, (self._waypoint.real, self._waypoint.imag))
 
     def _feel_wind(self, view: View, heading: float) -> None:

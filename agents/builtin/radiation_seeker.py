@@ -9,8 +9,10 @@ from mrtable.agents.builtin.traveller import Traveller, declare, is_last_moment
 from mrtable.mr_core.pose import Point
 
 _ARMS = 3
-"""It leaves a guess this many ways to confirm it, because the edge of a shadow can fake a source."""
+"""It leaves a guess this many ways to confirm it, as the edge of a shadow can fake a source."""
 _LEAST_FALL = 3.0
+_EXPLORING_S = 4.0
+"""After a false guess: long enough to get out of the shadow that caused it."""
 
 
 class Agent:
@@ -49,8 +51,8 @@ class Agent:
         peaked = sorted(self._arm_rates)[-2] * _LEAST_FALL < rate
         if peaked and math.dist(guess, place) < 2 * view.radius:
             return declare(view, guess)
-        if math.dist(guess, view.to_table(Vector(0, 0))) < 6 * view.radius and not peaked:
-            self._exploring_until_s = view.time + 1
+        if not peaked or math.dist(place, view.to_table(Vector(0, 0))) > 8 * view.radius:
+            self._exploring_until_s = view.time + _EXPLORING_S
         return Command.stop()
 
 

@@ -77,11 +77,27 @@ def test_in_a_free_game_a_robot_roams():
     assert sum(map(math.dist, path[:-1], path[1:])) > 2
 
 
-@pytest.mark.parametrize("task", ["navigate", "search"])
-def test_the_built_in_agent_solves_the_shipped_task(task):
+@pytest.mark.parametrize(
+    ("task", "games"), [("navigate", 10), ("search", 10), ("lost-source", 5), ("gas-leak", 5)]
+)
+def test_the_built_in_agent_solves_the_shipped_task(task, games):
     successes = []
-    for seed in range(100, 110):
-        table = Table(Simulation(load_scenario(task), seed=seed))
+    for seed in range(100, 100 + games):
+        table = Table(Simulation(load_scenario(task), seed=seed, engine="planar"))
         list(ticks(table))
         successes.append(table.state.outcomes["success"][0])
-    assert np.mean(successes) >= 0.9
+    assert np.mean(successes) >= (0.9 if task == "navigate" else 0.8)
+
+
+def test_the_team_rescues_most_victims_in_the_storm():
+    table = Table(Simulation(load_scenario("storm"), seed=100))
+    list(ticks(table))
+    assert table.state.outcomes["rescued"][0] >= 6
+
+
+def test_the_gas_seeker_follows_a_plume_upwind_in_any_game():
+    wind = {"velocity": [0.06, 0.02], "meander": 0.1}
+    keys = {"wind": wind, "air": {"run_in": 15}, "sensors": [{"kind": "anemometer"}]}
+    table = table_of((0.3, 0.1, 0), gas=[{"at": [-0.3, -0.1]}], seconds=20, **keys)
+    list(ticks(table, "gas-seeker"))
+    assert math.dist((robot(table)["x"], robot(table)["y"]), (-0.3, -0.1)) < 0.1

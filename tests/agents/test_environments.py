@@ -12,6 +12,7 @@ from gymnasium.wrappers.vector import DictInfoToList, NormalizeObservation, Reco
 
 from mrtable.agents.rl import TASKS, parallel_env, single_env, vector_env
 from mrtable.mr_core.errors import InputError
+from mrtable.mr_core.files.toml import shipped_names
 from mrtable.mr_core.views.viewer import Viewer
 
 with warnings.catch_warnings(action="ignore"):
@@ -28,7 +29,9 @@ EVERYTHING_RANDOM = {
     "dropped_frames": [0, 0.2],
 }
 SHORT = {"seconds": 2, "randomise": EVERYTHING_RANDOM}
-every_task = pytest.mark.parametrize("task", [*TASKS, HARVEST], ids=lambda task: Path(task).stem)
+every_task = pytest.mark.parametrize(
+    "task", [*shipped_names("scenario"), HARVEST], ids=lambda task: Path(task).stem
+)
 both_spaces = pytest.mark.parametrize("actions", ["continuous", "discrete"])
 
 

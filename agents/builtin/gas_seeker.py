@@ -1,7 +1,7 @@
 """Surge and cast, as a moth finds a scent: upwind while in the plume, across the wind when not.
 
-When casting finds nothing upwind of the strongest gas, that place is the source. Places here are
-complex numbers, x + iy.
+Where the trail ends twice running, near the strongest gas, is the source. Places here are complex
+numbers, x + iy.
 """
 
 import cmath
@@ -23,6 +23,9 @@ class Agent:
         self._traveller = Traveller()
         self._strongest_ppm, self._strongest_at = 0.0, 0j
         self._last_scent: complex | None = None
+        self._trail_end: complex | None = None
+        self._restart: complex | None = None
+        """Where it goes back to, to follow the trail a second time."""
         self._wind = self._upwind = 0j
         self._waypoint, self._set_out_at_s = 0j, 0.0
         self._casts = 0
@@ -41,7 +44,7 @@ class Agent:
             or view.time > self._set_out_at_s + _PATIENCE_S
         ):
             self._cast(view, self._last_scent)
-        if self._casts > _CASTS or is_last_moment(view):
+        if self._last_scent is not None and (self._casts > _CASTS or is_last_moment(view)):
             # The gas is strongest a little downwind, and the last of it a little upwind.
             source = (self._strongest_at + self._last_scent) / 2
             return declare(view, (source.real, source.imag))
@@ -59,20 +62,29 @@ class Agent:
         ppm = view.readings["gas"]
         if ppm > self._strongest_ppm:
             self._strongest_ppm, self._strongest_at = ppm, here
-        if ppm > max(_FAINTEST_PPM, _SHARE_OF_STRONGEST * self._strongest_ppm):
+        returning = self._waypoint == self._restart
+        if not returning and ppm > max(_FAINTEST_PPM, _SHARE_OF_STRONGEST * self._strongest_ppm):
             self._last_scent, self._casts = here, 0
             self._upwind = cmath.rect(1, cmath.phase(self._wind))
             self._head_for(view, here + 3 * view.radius * self._upwind)
 
     def _cast(self, view: View, last_scent: complex) -> None:
         self._casts += 1
-        if self._casts > _CASTS and abs(last_scent - self._strongest_at) > 5 * view.radius:
-            # The trail has ended far from the strongest gas, so pick it up there again.
-            self._strongest_ppm, self._casts = self._strongest_ppm / 3, 0
-            self._head_for(view, self._strongest_at)
-        else:
+        if self._casts <= _CASTS:
             across = (-1) ** self._casts * (1 + self._casts)
             self._head_for(view, last_scent + view.radius * self._upwind * complex(2, across))
+        elif last_scent == self._trail_end:
+            # Nothing since the last time, so that was a passing wisp.
+            self._last_scent, self._strongest_ppm, self._casts = None, 0.0, 0
+        elif not self._is_source(view, last_scent):
+            self._trail_end, self._casts = last_scent, 0
+            self._strongest_ppm /= 2
+            self._restart = self._strongest_at - 3 * view.radius * self._upwind
+            self._head_for(view, self._restart)
+
+    def _is_source(self, view: View, trail_end: complex) -> bool:
+        near = (self._strongest_at, self._trail_end)
+        return all(place is not None and abs(trail_end - place) < 4 * view.radius for place in near)
 
     def _head_for(self, view: View, place: complex) -> None:
         self._waypoint, self._set_out_at_s = place, view.time

@@ -189,7 +189,12 @@ def test_soot_in_a_room_settles_where_making_it_balances_its_rising_away():
 
 def test_firelight_falls_with_the_square_of_distance_and_casts_shadows():
     fire = {"at": [-0.0525, 0.0025], "radius": 0.001}
-    table = table_of(fires=[fire], walls=[wall((-0.1, -0.1), (-0.1, 0.1))], time_scale=60, weather={"daylight": 0})
+    table = table_of(
+        fires=[fire],
+        walls=[wall((-0.1, -0.1), (-0.1, 0.1))],
+        time_scale=60,
+        weather={"daylight": 0},
+    )
     play(table, 4)
     near, far, shaded = table.simulation.field("light", [0.1475, 0.3475, -0.25], 0.0025)
     assert near == pytest.approx(50 * 1.5**2 / 20**2, rel=0.02)

@@ -15,7 +15,7 @@ from mrtable.mr_core.world.fields import NamedField
 from mrtable.mr_core.world.layer import Layer, Sketch
 from mrtable.mr_core.world.state import State
 from mrtable.physics.common.picture import FieldPicture
-from mrtable.physics.conditions.catalogue import kind_of
+from mrtable.physics.conditions.catalogue import KINDS, kind_of
 from mrtable.physics.conditions.choosing import ramp_of
 from mrtable.physics.conditions.painting import Painted, base_of, set_by_scenario, value_of
 
@@ -111,7 +111,12 @@ def _weather_zones(scenario: Scenario) -> list[Zone]:
 
 
 def _entry_zone(scenario: Scenario, entry: ZoneEntry) -> Zone:
-    return _zone(entry.field, value_of(scenario, entry), outline_of(zone_polygon(entry)))
+    value = value_of(scenario, entry)
+    if entry.field not in KINDS:
+        # A user's field has no known unit, so its strongest zone sets the scale.
+        alike = (zone for zone in scenario.zones if zone.field == entry.field)
+        value /= max(abs(value_of(scenario, zone)) for zone in alike) or 1.0
+    return _zone(entry.field, value, outline_of(zone_polygon(entry)))
 
 
 def _zone(name: str, value: float, outline: Outline) -> Zone:

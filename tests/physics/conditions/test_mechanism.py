@@ -168,7 +168,7 @@ def test_the_example_adds_a_field_its_effects_and_a_sensor_without_code():
     assert robot(table)["wheel_left"] == 0.2
     drive(table, 1, 0.2, 0.2)
     assert robot(table)["wheel_left"] == pytest.approx(0.2 * 0.4)
-    assert "mud" in {zone.kind for zone in scene_of(table).backdrop.zones}
+    assert ("mud", 1) in {(zone.kind, zone.level) for zone in scene_of(table).backdrop.zones}
 
 
 def test_a_game_file_adds_a_field_its_effects_and_a_sensor(tmp_path):

@@ -11,6 +11,7 @@ from mrtable.mr_core.geometry.layout import build_layout
 from mrtable.mr_core.geometry.walls import Layout, Wall, wall_span, walls_within
 from mrtable.mr_core.kernels import inline
 from mrtable.mr_core.lanes import FAR, Flags, Lanes, bits, choose, largest, spread
+from mrtable.mr_core.pose import Point
 from mrtable.mr_core.records import Ints
 from mrtable.mr_core.world.state import State
 
@@ -40,7 +41,7 @@ class Move(NamedTuple):
 def build_barriers(state: State) -> Barriers:
     scenario, wind = state.scenario, state.scenario.wind
     lines = [outlet.points for outlet in wind.outlets if outlet.points[0] != outlet.points[1]]
-    added = [WallEntry(points, _OUTLET_THICKNESS) for points in lines]
+    added = [WallEntry(points, _outlet_thickness(state.layout, points)) for points in lines]
     if not wind.has_open_edges:
         x, y = ((side + _EDGE_THICKNESS) / 2 for side in scenario.table.size)
         added.append(WallEntry(((-x, -y), (x, -y), (x, y), (-x, y), (-x, -y)), _EDGE_THICKNESS))
@@ -48,6 +49,14 @@ def build_barriers(state: State) -> Barriers:
     if added:
         layout = build_layout(replace(scenario, walls=(*added, *scenario.walls)))
     return Barriers(layout, len(lines), np.zeros(len(layout.walls), np.int64))
+
+
+def _outlet_thickness(layout: Layout, points: tuple[Point, Point]) -> float:
+    """One that is drawn on a wall is a window, and must stand out of the wall's nearer face."""
+    walls, middle = layout.walls, complex(*np.mean(points, axis=0))
+    local = (middle - walls["x"] - 1j * walls["y"]) / (walls["along_x"] + 1j * walls["along_y"])
+    depths = (walls["half_thickness"] - abs(local.imag))[abs(local.real) <= walls["half_length"]]
+    return _OUTLET_THICKNESS + 2 * float(depths.max(initial=0))
 
 
 @inline

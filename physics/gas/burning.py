@@ -44,7 +44,7 @@ class Mixture:
         cloud, layout = self._gas.cloud, self._state.layout
         live = cloud.plumes["live"][world] * (self._joules > 0)
         leak, place = np.nonzero(np.arange(cloud.filaments.shape[-1]) < live[:, None])
-        puffs = cloud.filaments[world, leak, :, place].astype(float)
+        puffs = np.ascontiguousarray(cloud.filaments[world, leak, :, place], float)
 
         def share_of_lower(xs: Floats, ys: Floats, values: Floats, due: Mask) -> None:
             self._gas.sampler.add(self._lower, xs, ys, values, due, puffs[:, Z])

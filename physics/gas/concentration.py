@@ -69,6 +69,9 @@ class Sampler:
     ) -> None:
         """Add each leak's ppm times its weight. `height` is one for all points or one for each."""
         heights = np.array(height, float).ravel()
+        if values.flags.c_contiguous:
+            # Each other layout would be compiled when first met, in the middle of a game.
+            xs, ys = np.ascontiguousarray(xs), np.ascontiguousarray(ys)
         concentration(*self._parts, weights, xs, ys, heights, values, due)
 
 

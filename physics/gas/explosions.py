@@ -41,6 +41,8 @@ class Explosions(Layer):
         self._fuel = _fuel_in_the_open(fire) if fire else np.zeros((0, 2))
         self._igniters = np.full((worlds, robots + len(self._fuel), 2), FAR)
         self._listed = np.zeros(worlds, np.int64)
+        # A blast of no gas, before the first episode, so that a real one waits for no compiling.
+        self._explode(0, FAR, FAR)
 
     def reset(self, fresh: Ints) -> None:
         self._blasts[fresh] = 0

@@ -98,9 +98,11 @@ def test_a_blast_burns_only_the_flammable_gas_and_is_drawn_for_a_second(leaky):
     assert not blasts(world)
 
 
+@pytest.mark.parametrize("engine", ["planar", None], ids=["planar", "default engine"])
 @pytest.mark.parametrize("shielded", [False, True])
-def test_a_blast_throws_stops_and_kindles_what_no_wall_shields(leaky, shielded):
+def test_a_blast_throws_stops_and_kindles_what_no_wall_shields(leaky, shielded, engine):
     keys = {
+        "engine": engine,
         "walls": [wall((0.03, -0.2), (0.03, 0.2))] * shielded,
         "debris": [{"at": [0.07, 0]}],
         "balls": [{"at": [0.07, 0.07]}],

@@ -75,6 +75,26 @@ def test_an_outlet_behind_a_wall_vents_nothing(leaky):
     assert leaky(gas=[{"at": [0, 0]}], walls=[ROOM], wind=wind).wait(5).plume()["vented"] == 0
 
 
+def test_an_outlet_drawn_on_a_wall_is_a_window(leaky):
+    wind = {"velocity": [0.2, 0], "outlets": [{"points": [[0.1, -0.04], [0.1, 0.04]]}]}
+    walls = [wall((0.1, -0.26), (0.1, 0.26), thickness=0.01)]
+    world = leaky(gas=[{"at": [0, 0]}], walls=walls, wind=wind).wait(5)
+    assert world.plume()["vented"] == pytest.approx(15 * (5 - 0.095 / 0.2), abs=2)
+
+
+@pytest.mark.parametrize("model", ["settled", "live"])
+def test_solved_wind_carries_gas_round_a_wall_to_the_outlet(leaky, model):
+    wind = {
+        "model": model,
+        "cell": 0.02,
+        "inlets": [{"points": [[-0.465, -0.2], [-0.465, 0]], "velocity": [0.1, 0]}],
+        "outlets": [{"points": [[0.465, -0.2], [0.465, 0]]}],
+    }
+    walls = [wall((0, -0.26), (0, 0.1))]
+    world = leaky((0.4, 0.2, 0), gas=[{"at": [-0.4, -0.1]}], walls=walls, wind=wind).wait(40)
+    assert world.plume()["vented"] > 0.3 * world.plume()["released"]
+
+
 def test_gas_slides_along_a_slanted_wall_with_the_wind_s_share_along_it(leaky):
     walls = [wall((-0.2, -0.2), (0.2, 0.2), thickness=0.0002)]
     leak = EXACT | {"at": [-0.2, -0.1]}

@@ -20,7 +20,7 @@ from mrtable.mr_core.world.state import State
 _SKIN = 1e-5
 _OUTLET_THICKNESS = 0.001
 _EDGE_THICKNESS = 0.01
-_MOST_WALLS_A_MOVE = 3
+_MOST_WALLS_A_MOVE = 4
 
 
 class Barriers(NamedTuple):
@@ -70,7 +70,8 @@ def slide(barriers: Barriers, move: Move, kept: Flags, bounce: float) -> tuple[L
     x, y, run_x, run_y = move
     for _ in range(_MOST_WALLS_A_MOVE):
         share, away_x, away_y, push = _first_hit(barriers, near, Move(x, y, run_x, run_y))
-        if not bits(kept & (share <= 1)):
+        hit = kept & (share <= 1)
+        if not bits(hit):
             return x + run_x, y + run_y
         share = min(share, 1.0)
         x, y = x + share * run_x + push * away_x, y + share * run_y + push * away_y
@@ -78,7 +79,8 @@ def slide(barriers: Barriers, move: Move, kept: Flags, bounce: float) -> tuple[L
         inward = max(0.0, -run_x * away_x - run_y * away_y)
         back = inward + min(inward, bounce)
         run_x, run_y = run_x + back * away_x, run_y + back * away_y
-    return x, y
+    # Deep in a sharp corner, the way out of one wall leads into the other. Those stay put.
+    return choose(hit, move.x, x), choose(hit, move.y, y)
 
 
 @inline

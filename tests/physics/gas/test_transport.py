@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 import shapely
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from mrtable.games.simulation import Simulation
@@ -189,6 +189,16 @@ PLACES = st.tuples(st.floats(-0.45, 0.45), st.floats(-0.25, 0.25))
 LINES = st.lists(PLACES, min_size=2, max_size=4).filter(lambda p: math.dist(*p[:2]) > 0.01)
 
 
+@example(
+    lines=[[(0, 0), (0.375, 0), (0, 0.25)]],
+    thickness=0.0001,
+    outlets=[],
+    source=(0.25, 0.0625),
+    edges="open",
+    speed=1.0,
+    diffusivity=0.01,
+    seed=1,
+).via("a sharp corner")
 @given(
     lines=st.lists(LINES, max_size=6),
     thickness=st.sampled_from([0.0001, 0.002, 0.02]),

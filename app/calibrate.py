@@ -12,7 +12,7 @@ from mrtable.mr_core.files.rig import load_rig
 from mrtable.mr_core.files.scenario import Table
 from mrtable.mr_core.files.toml import find_file
 from mrtable.mr_core.ports import Camera, Clock
-from mrtable.vision.emulated_camera import EmulatedCamera, mount_for
+from mrtable.vision.emulated.camera import EmulatedCamera, mount_for
 
 
 def calibrate_screen(

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from mrtable.display.layers.backdrop import draw_backdrop
+from mrtable.display.layers.air.flames import flame_sprites
+from mrtable.display.layers.air.haze import Haze, haze_of, haze_sprites
+from mrtable.display.layers.air.lights import light_sprites
+from mrtable.display.layers.air.precipitation import rain_sprites, snow_sprites
+from mrtable.display.layers.air.wind import Wind
 from mrtable.display.layers.captions import caption_sprites
 from mrtable.display.layers.figures import moving_sprites
-from mrtable.display.layers.flames import flame_sprites
-from mrtable.display.layers.haze import Haze, haze_of, haze_sprites
-from mrtable.display.layers.lights import light_sprites
-from mrtable.display.layers.precipitation import rain_sprites, snow_sprites
+from mrtable.display.layers.ground.backdrop import draw_backdrop
 from mrtable.display.layers.robots import dim_sprite
 from mrtable.display.layers.solids import debris_sprites
-from mrtable.display.layers.wind import Wind
 from mrtable.display.paint.projection import Projection
 from mrtable.display.paint.sprites import as_surface, lay
 from mrtable.mr_core.ports import Image

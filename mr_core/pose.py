@@ -1,6 +1,5 @@
 """Places on the table: metres from its centre, x right, y up, angles anticlockwise from +x."""
 
-import math
 from typing import NamedTuple
 
 Point = tuple[float, float]
@@ -10,11 +9,6 @@ class Pose(NamedTuple):
     x: float
     y: float
     heading: float
-
-
-def wrap_angle(angle: float) -> float:
-    """The same direction within -pi..pi."""
-    return math.remainder(angle, math.tau)
 
 
 def fit_scale(field_size: Point, glass_size: Point) -> float:

@@ -20,7 +20,7 @@ from mrtable.mr_core.world.entities import Robot, World
 from mrtable.mr_core.world.streams import purpose
 from mrtable.physics.engines.contact import disc_gap
 from mrtable.robot_link.emulated import EmulatedLink
-from mrtable.vision.emulated_camera import PlacedTag
+from mrtable.vision.emulated.camera import PlacedTag
 from mrtable.vision.tag_bitmaps import BITMAP_CELLS, SQUARE_CELLS, tag_bitmap
 
 _STEP_S = 1 / 120

@@ -10,7 +10,7 @@ from mrtable.mr_core.ports import Camera, Frame, Link, Wheels
 from mrtable.mr_core.pose import Pose
 from mrtable.mr_core.world.inputs import Fix
 from mrtable.vision import CameraModel, Tracker
-from mrtable.vision.emulated_camera import EmulatedCamera
+from mrtable.vision.emulated.camera import EmulatedCamera
 
 SLOWED = "Ticks are running late, so the robots are slowed."
 

@@ -23,7 +23,7 @@ from mrtable.mr_core.files.loading import load_scenario
 from mrtable.mr_core.ports import Camera, Clock, Link, Screen
 from mrtable.mr_core.pose import Pose
 from mrtable.mr_core.records import values_of
-from mrtable.vision.emulated_camera import EmulatedCamera, mount_for
+from mrtable.vision.emulated.camera import EmulatedCamera, mount_for
 
 
 def open_table(options: RunOptions, stack: ExitStack) -> Loop:

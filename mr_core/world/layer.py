@@ -59,6 +59,24 @@ class Timer:
         return self.due
 
 
+class Instrument(Layer):
+    """A layer that only takes readings: as an episode starts, and then at its own period."""
+
+    def __init__(self, state: State, period_s: float) -> None:
+        super().__init__(state)
+        self.timer = Timer(state, period_s)
+
+    def reset(self, fresh: Ints) -> None:
+        self.sense(self.timer.only(fresh))
+
+    def step(self) -> None:
+        if self.timer.rings():
+            self.sense(self.timer.due)
+
+    def sense(self, due: Mask) -> None:
+        """Read in the worlds that are marked."""
+
+
 @kernel
 def _mark_due(worlds: Rows[World], ticks: int, due: Mask) -> bool:
     any_due = False

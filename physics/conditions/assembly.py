@@ -21,9 +21,10 @@ from mrtable.physics.conditions.effects import Effects, acts_on_robots
 from mrtable.physics.conditions.lighting import Sun, lamplight
 from mrtable.physics.conditions.microphone import Microphone
 from mrtable.physics.conditions.painting import base_of, paint, set_by_scenario, settle_late_fields
-from mrtable.physics.conditions.sensor import Dosimeter, FieldSensors
+from mrtable.physics.conditions.sensor import FieldSensors
 from mrtable.physics.conditions.shutdown import Shutdown
 from mrtable.physics.conditions.veiling import acts_on_sight, new_veil
+from mrtable.physics.radiation.dosimeter import Dosimeter
 
 # The microphone, the radio and the anemometer read these.
 _NO_SENSOR_OF_THEIR_OWN = ("noise", "interference", "wind_x", "wind_y")
@@ -36,12 +37,11 @@ def condition_layers(state: State) -> Iterator[Layer]:
         state.field("light").grids.append(lamplight(state, scenario.lamps))
     if scenario.weather.day_length:
         yield Sun(state, scenario.weather.day_length)
+    if "rad" in state.fields:
+        yield Dosimeter(state)
+        yield Shutdown(state, "dose", scenario.limits.dose_sv)
     if sensors := _own_sensors(state):
         yield FieldSensors(state, sensors)
-    if "rad" in state.fields and "dose" not in state.readings:
-        yield Dosimeter(state)
-    if "dose" in state.readings:
-        yield Shutdown(state, "dose", scenario.limits.dose_sv)
 
 
 def effect_layers(state: State, earlier: Sequence[Layer]) -> list[Layer]:

@@ -4,9 +4,9 @@ import math
 
 from mrtable.mr_core.geometry.walls import Layout, in_sight
 from mrtable.mr_core.kernels import inline, kernel
-from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows, new_batch
+from mrtable.mr_core.records import Batch, Floats, Mask, Rows, new_batch
 from mrtable.mr_core.world.entities import Mark, Robot
-from mrtable.mr_core.world.layer import Layer, Timer
+from mrtable.mr_core.world.layer import Instrument
 from mrtable.mr_core.world.state import State
 from mrtable.physics.conditions.sensor import PERIOD_S
 
@@ -16,26 +16,18 @@ WALL_DB = 20.0
 """What a call loses if any wall is in its way."""
 
 
-class Microphone(Layer):
+class Microphone(Instrument):
     """`noise_power` is what wind and rain add, by world and robot, as 10 ** (dB / 10)."""
 
     def __init__(self, state: State, noise_power: Floats) -> None:
-        super().__init__(state)
+        super().__init__(state, PERIOD_S)
         victims = state.marks.get("victim")
         callers = victims.marks if victims else new_batch(Mark, len(state.worlds), 0)
         self._scene = (state.robots, callers, state.layout, state.scenario.scale, noise_power)
         self._sound = state.add_reading("sound", typical=50.0)
         self._voice = state.add_reading("voice", typical=10.0)
-        self._timer = Timer(state, PERIOD_S)
 
-    def reset(self, fresh: Ints) -> None:
-        self._listen(self._timer.only(fresh))
-
-    def step(self) -> None:
-        if self._timer.rings():
-            self._listen(self._timer.due)
-
-    def _listen(self, due: Mask) -> None:
+    def sense(self, due: Mask) -> None:
         robots = self.state.robots
         self.state.fields["noise"](robots["x"], robots["y"], self._sound, due)
         _listen(*self._scene, self._sound, self._voice, due)

@@ -15,12 +15,12 @@ def gas_layers(state: State, flow: Flow, fire: "Fire | None") -> Iterator[Layer]
     """`fire` is there if the scenario has a gas leak and anything to burn."""
     gas = None
     if state.scenario.gas:
+        from mrtable.physics.gas.explosion.risk import may_explode
         from mrtable.physics.gas.layer import Gas
-        from mrtable.physics.gas.risk import may_explode
 
         yield (gas := Gas(state, flow))
         if may_explode(state.scenario, gas.cloud):
-            from mrtable.physics.gas.explosions import Explosions
+            from mrtable.physics.gas.explosion.layer import Explosions
 
             yield Explosions(state, gas, fire)
     for sensor in state.scenario.sensors_of("mox", "pid"):

@@ -11,12 +11,12 @@ import numpy as np
 
 from mrtable.mr_core.files.hazards.sensors import MoxModel, Sensor
 from mrtable.mr_core.kernels import kernel
-from mrtable.mr_core.records import Floats, Ints, Mask, Rows
-from mrtable.mr_core.world.entities import World
-from mrtable.mr_core.world.layer import Layer, Timer
+from mrtable.mr_core.records import Floats, Ints, Mask
+from mrtable.mr_core.world.layer import Instrument
 from mrtable.mr_core.world.state import State
-from mrtable.mr_core.world.streams import bell, branch, purpose
+from mrtable.mr_core.world.streams import purpose
 from mrtable.physics.common.mount import Mount
+from mrtable.physics.common.noise import add_noise
 
 if TYPE_CHECKING:
     from mrtable.physics.gas.layer import Gas
@@ -54,7 +54,7 @@ PID_FACTORS = {"ethanol": 10.47, "propanol": 2.7, "chlorine": 1.0, "acetone": 1.
 _LEAST_RATIO = 0.01
 
 
-class GasSensor(Layer):
+class GasSensor(Instrument):
     """Smells some mixtures of gases at its own place and height, and adds noise to its response."""
 
     def __init__(
@@ -65,11 +65,11 @@ class GasSensor(Layer):
         mixtures: tuple[Mapping[str, float], ...],
         typical: float,
     ) -> None:
-        super().__init__(state)
+        super().__init__(state, PERIOD_S)
         self._sensor, self._gas = sensor, gas
         self._weights = [gas.weights(mixture) for mixture in mixtures] if gas else []
         self._ppm = np.zeros((len(mixtures), *state.robots.shape))
-        self._mount, self._timer = Mount(state, sensor), Timer(state, PERIOD_S)
+        self._mount = Mount(state, sensor)
         self._values = state.add_reading(sensor.reading, typical)
         self._stream = purpose(f"gas sensor {sensor.reading}")
 
@@ -83,7 +83,7 @@ class GasSensor(Layer):
 
     def _report(self, response: Floats, due: Mask) -> None:
         noise = float(self._sensor.noise or 0)
-        _add_noise(self.state.worlds, response, noise, self._stream, self._values, due)
+        add_noise(self.state.worlds, self._stream, response, noise, 0.0, self._values, due)
 
 
 class Pid(GasSensor):
@@ -91,14 +91,7 @@ class Pid(GasSensor):
         mixture = {name: 1 / factor for name, factor in PID_FACTORS.items()}
         super().__init__(state, sensor, gas, (mixture,), typical=1.0)
 
-    def reset(self, fresh: Ints) -> None:
-        self._sense(self._timer.only(fresh))
-
-    def step(self) -> None:
-        if self._timer.rings():
-            self._sense(self._timer.due)
-
-    def _sense(self, due: Mask) -> None:
+    def sense(self, due: Mask) -> None:
         self._smell(due)
         self._report(self._ppm[0], due)
 
@@ -113,16 +106,16 @@ class Mox(GasSensor):
         super().__init__(state, sensor, gas, MOX_GASES, typical=self._clean / 20)
         self._ohms = state.keep(f"mox.{sensor.reading}", np.zeros(state.robots.shape))
         self._curves = np.array(model.curves) * (model.ohms, 1)
-        seconds = self._timer.period_s * state.scenario.disaster_s_per_s
+        seconds = self.timer.period_s * state.scenario.disaster_s_per_s
         self._shares = -math.expm1(-seconds / model.rise_s), -math.expm1(-seconds / model.decay_s)
 
     def reset(self, fresh: Ints) -> None:
         self._ohms[fresh] = self._clean
-        self._report(self._ohms, self._timer.only(fresh))
+        self._report(self._ohms, self.timer.only(fresh))
 
     def step(self) -> None:
-        if self._timer.rings():
-            due, limits = self._timer.due, (_LEAST_RATIO * self._model.ohms, self._clean)
+        if self.timer.rings():
+            due, limits = self.timer.due, (_LEAST_RATIO * self._model.ohms, self._clean)
             self._smell(due)
             _respond(self._ppm, self._curves, limits, self._shares, self._ohms, due)
             self._report(self._ohms, due)
@@ -147,14 +140,3 @@ def _respond(
                     target -= max(0.0, clean - curves[g, 0] * ppm[g, w, r] ** curves[g, 1])
             change = max(target, least) - ohms[w, r]
             ohms[w, r] += change * (shares[0] if change < 0 else shares[1])
-
-
-@kernel
-def _add_noise(
-    worlds: Rows[World], response: Floats, noise: float, stream: int, values: Floats, due: Mask
-) -> None:
-    for w in range(len(due)):
-        if due[w]:
-            key = branch(branch(worlds[w].key, stream), worlds[w].tick)
-            for r in range(values.shape[1]):
-                values[w, r] = max(0.0, response[w, r] + noise * bell(key, r))

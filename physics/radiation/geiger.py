@@ -6,10 +6,10 @@ import numpy as np
 
 from mrtable.mr_core.files.hazards.sensors import Sensor
 from mrtable.mr_core.kernels import inline, kernel
-from mrtable.mr_core.records import Floats, Ints, Mask, Rows
+from mrtable.mr_core.records import Floats, Mask, Rows
 from mrtable.mr_core.views.viewer import BACKGROUND_SV_H
 from mrtable.mr_core.world.entities import World
-from mrtable.mr_core.world.layer import Layer, Timer
+from mrtable.mr_core.world.layer import Instrument
 from mrtable.mr_core.world.state import State
 from mrtable.mr_core.world.streams import bell, branch, purpose, uniform
 from mrtable.physics.common.mount import Mount
@@ -21,27 +21,20 @@ DEAD_S = 190e-6
 _MANY = 50  # Above this many counts in a period, their number is drawn instead of each of them.
 
 
-class Geiger(Layer):
+class Geiger(Instrument):
     """Reads counts per disaster second, over the last period."""
 
     def __init__(self, state: State, sensor: Sensor) -> None:
-        super().__init__(state)
+        super().__init__(state, PERIOD_S)
         self._field = state.field("rad")
         self._field.base = BACKGROUND_SV_H
-        self._mount, self._timer = Mount(state, sensor), Timer(state, PERIOD_S)
-        self._seconds = self._timer.period_s * state.scenario.disaster_s_per_s
+        self._mount = Mount(state, sensor)
+        self._seconds = self.timer.period_s * state.scenario.disaster_s_per_s
         self._stream = purpose(f"geiger {sensor.reading}")
         self._sv_h = np.zeros(state.robots.shape)
         self._counts = state.add_reading(sensor.reading, typical=10.0)
 
-    def reset(self, fresh: Ints) -> None:
-        self._sense(self._timer.only(fresh))
-
-    def step(self) -> None:
-        if self._timer.rings():
-            self._sense(self._timer.due)
-
-    def _sense(self, due: Mask) -> None:
+    def sense(self, due: Mask) -> None:
         self._field(*self._mount.places(due), self._sv_h, due)
         _count(self.state.worlds, self._stream, self._sv_h, self._seconds, self._counts, due)
 

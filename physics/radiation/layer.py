@@ -1,4 +1,4 @@
-"""Gamma sources: inverse square, narrow-beam shielding by walls and debris, and dose."""
+"""Gamma sources: inverse square, and narrow-beam shielding by walls and debris."""
 
 import math
 from functools import partial
@@ -14,12 +14,11 @@ from mrtable.mr_core.lanes import choose, spread, total
 from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows
 from mrtable.mr_core.views.viewer import BACKGROUND_SV_H
 from mrtable.mr_core.world.entities import Body
-from mrtable.mr_core.world.layer import Layer, Sketch, Timer
+from mrtable.mr_core.world.layer import Layer, Sketch
 from mrtable.mr_core.world.state import State
 from mrtable.physics.common.picture import FieldPicture
 from mrtable.physics.common.sources import Sources
 
-PERIOD_S = 0.1
 NEAREST_M = 0.5
 """Disaster metres. The rate rises no further inside this distance."""
 
@@ -49,8 +48,6 @@ class Radiation(Layer):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         sources, scale = state.scenario.radiation, state.scenario.scale
-        self._timer = Timer(state, PERIOD_S)
-        self._hours = self._timer.period_s * state.scenario.disaster_s_per_s / 3600
         self._sources = Sources(state, "radiation_source", [source.at for source in sources])
         self._emitters = _Emitters(
             self._sources.places,
@@ -60,8 +57,6 @@ class Radiation(Layer):
             np.array([[ATTENUATION[s.isotope][m] * scale for m in MATERIALS] for s in sources]),
             NEAREST_M / scale,
         )
-        self._rate = state.add_reading("rad", typical=1e-5)
-        self._dose = state.add_reading("dose", typical=1e-5)
         self._sample = state.field("rad")
         self._sample.base = BACKGROUND_SV_H
         self._sample.parts.append(partial(_dose_rate, self._emitters, state.bodies, state.layout))
@@ -69,22 +64,12 @@ class Radiation(Layer):
 
     def reset(self, fresh: Ints) -> None:
         self._sources.reset(fresh)
-        self._dose[fresh] = 0
-        self._sense(self._timer.only(fresh))
-
-    def step(self) -> None:
-        if self._timer.rings():
-            self._sense(self._timer.due)
-            _accumulate(self._rate, self._hours, self._dose, self._timer.due)
 
     def draw(self, world: int, sketch: Sketch) -> None:
         # Full strength a robot's width from the strongest source, and faint ten times as far.
         full = max(self._emitters.strength.max() / 0.015**2, 1e4 * BACKGROUND_SV_H)
         sketch.fields.append(self._picture.log_field(world, self._sample, full / 30, full))
         sketch.tokens += self._sources.tokens(world)
-
-    def _sense(self, due: Mask) -> None:
-        self._sample(self.state.robots["x"], self.state.robots["y"], self._rate, due)
 
 
 @kernel
@@ -138,11 +123,3 @@ def _shielding(
             enter, leave = hull_span(body.hull, x, y, run_x, run_y)
             per_metre += attenuation[body.material] * max(leave - enter, 0.0)
     return per_metre * length
-
-
-@kernel
-def _accumulate(sv_h: Floats, hours: float, dose: Floats, due: Mask) -> None:
-    for w in range(len(due)):
-        if due[w]:
-            for r in range(dose.shape[1]):
-                dose[w, r] += sv_h[w, r] * hours

@@ -4,9 +4,9 @@ import math
 
 from mrtable.mr_core.files.hazards.sensors import Sensor
 from mrtable.mr_core.kernels import kernel
-from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows
+from mrtable.mr_core.records import Batch, Floats, Mask, Rows
 from mrtable.mr_core.world.entities import Robot, World
-from mrtable.mr_core.world.layer import Layer, Timer
+from mrtable.mr_core.world.layer import Instrument
 from mrtable.mr_core.world.state import State
 from mrtable.mr_core.world.streams import bell, branch, purpose
 from mrtable.physics.common.mount import Mount
@@ -20,16 +20,16 @@ TYPICAL_SPEED = 0.05
 STILL = 1e-6
 
 
-class Anemometer(Layer):
+class Anemometer(Instrument):
     """Reads the horizontal speed, and the bearing that the wind comes from; 0 in still air.
 
     The bearing is anticlockwise from straight ahead. The robot's own motion is not felt.
     """
 
     def __init__(self, state: State, flow: Flow, sensor: Sensor) -> None:
-        super().__init__(state)
+        super().__init__(state, PERIOD_S)
         scenario, name = state.scenario, sensor.reading
-        self._flow, self._mount, self._timer = flow, Mount(state, sensor), Timer(state, PERIOD_S)
+        self._flow, self._mount = flow, Mount(state, sensor)
         self._height, self._stream = float(sensor.height), purpose(f"anemometer {name}")
         self._readings = (
             state.add_reading(f"{name}_speed", TYPICAL_SPEED),
@@ -39,14 +39,7 @@ class Anemometer(Layer):
         noise = usual if sensor.noise is None else float(sensor.noise)
         self._noise = noise, BEARING_NOISE if noise else 0.0
 
-    def reset(self, fresh: Ints) -> None:
-        self._sense(self._timer.only(fresh))
-
-    def step(self) -> None:
-        if self._timer.rings():
-            self._sense(self._timer.due)
-
-    def _sense(self, due: Mask) -> None:
+    def sense(self, due: Mask) -> None:
         worlds, robots = self.state.worlds, self.state.robots
         place = (*self._mount.places(due), self._height)
         _sense(worlds, robots, self._flow, place, self._stream, self._noise, self._readings, due)

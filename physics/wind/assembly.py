@@ -23,7 +23,7 @@ def wind_layers(state: State) -> tuple[Flow, list[Layer]]:
         layers.append(live := LiveWind(state))
         flow, gust = live.flow, live.gust
     elif wind.model == "file":
-        from mrtable.physics.wind.recorded import RecordedWind
+        from mrtable.physics.wind.files.recorded import RecordedWind
 
         layers.append(recorded := RecordedWind(state))
         flow, gust = recorded.flow, recorded.flow.gust
@@ -45,7 +45,7 @@ def _uniform(state: State) -> Flow:
 
 
 def _settled(state: State) -> Flow:
-    from mrtable.physics.wind.solver import settle, settled_velocity
+    from mrtable.physics.wind.solver.running import settle, settled_velocity
 
     cell = settle(state.scenario).domain.lattice.cell
     return _shared(state, settled_velocity(state.scenario)[None, None], cell)

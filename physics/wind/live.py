@@ -12,12 +12,12 @@ from mrtable.mr_core.records import Floats, Ints, Rows
 from mrtable.mr_core.world.entities import Robot
 from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
-from mrtable.physics.wind.domain import build_domain, fastest_inlet
 from mrtable.physics.wind.flow import Flow
 from mrtable.physics.wind.gusts import CHANGES_PER_S, no_gusts
-from mrtable.physics.wind.lattice import Lattice, Obstacles, new_obstacles, populations_of
-from mrtable.physics.wind.raster import mark_debris, mark_wake
-from mrtable.physics.wind.solver import (
+from mrtable.physics.wind.solver.domain import build_domain, fastest_inlet
+from mrtable.physics.wind.solver.lattice import Lattice, Obstacles, new_obstacles, populations_of
+from mrtable.physics.wind.solver.raster import mark_debris, mark_wake
+from mrtable.physics.wind.solver.running import (
     INLET_SPEED,
     Drive,
     advance,

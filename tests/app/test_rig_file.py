@@ -11,7 +11,7 @@ import pytest
 
 from mrtable.display.canvas import Canvas
 from mrtable.mr_core.pose import Pose
-from mrtable.vision.emulated_camera import EmulatedCamera, PlacedTag, mount_for
+from mrtable.vision.emulated.camera import EmulatedCamera, PlacedTag, mount_for
 from support.rigs import MRTABLE, agent_file, write
 
 tty = pytest.importorskip("tty", reason="needs ptys")

@@ -9,7 +9,7 @@ from mrtable.mr_core.clocks import SteppedClock
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.ports import Request
 from mrtable.vision import CameraModel
-from mrtable.vision.emulated_camera import CameraMount, EmulatedCamera, mount_for
+from mrtable.vision.emulated.camera import CameraMount, EmulatedCamera, mount_for
 from support.vision import SCREEN_M, StillScreen, crowd, errors_at_tag_height, robot
 
 DEFAULT = CameraMount()

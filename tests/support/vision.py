@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from mrtable.mr_core.pose import Pose
-from mrtable.vision.emulated_camera import CameraMount, EmulatedCamera, PlacedTag
+from mrtable.vision.emulated.camera import CameraMount, EmulatedCamera, PlacedTag
 
 SCREEN_M = (0.93, 0.52)
 

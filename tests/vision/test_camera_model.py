@@ -7,7 +7,7 @@ import pytest
 
 from mrtable.mr_core.errors import InputError
 from mrtable.vision import CameraModel, Tracker
-from mrtable.vision.emulated_camera import CameraMount
+from mrtable.vision.emulated.camera import CameraMount
 from support.vision import opencv_pixels
 
 STRAIGHT_DOWN = {

@@ -6,7 +6,7 @@ import pytest
 
 from mrtable.mr_core.errors import InputError
 from mrtable.vision.detector import detect
-from mrtable.vision.emulated_camera import CameraMount, EmulatedCamera, mount_for
+from mrtable.vision.emulated.camera import CameraMount, EmulatedCamera, mount_for
 from support.vision import SCREEN_M, StillScreen, crowd, instant_camera, opencv_pixels, robot
 
 

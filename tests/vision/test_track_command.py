@@ -5,7 +5,7 @@ import pytest
 
 from mrtable.app.track import track
 from mrtable.mr_core.errors import InputError
-from mrtable.vision.emulated_camera import CameraMount
+from mrtable.vision.emulated.camera import CameraMount
 from mrtable.vision.tag_bitmaps import tag_bitmap
 from support.vision import instant_camera, robot, write_video
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from mrtable.mr_core.errors import InputError
-from mrtable.mr_core.pose import wrap_angle
 from mrtable.vision import Tracker
-from mrtable.vision.emulated_camera import CameraMount
+from mrtable.vision.emulated.camera import CameraMount
 from support.vision import StillScreen, crowd, instant_camera, official_tag, robot
 
 TICK_S = 1 / 30
@@ -16,7 +15,7 @@ def assert_tracked(poses, robots, within_m=0.0003):
     assert poses.keys() == {placed.tag for placed in robots}
     for placed in robots:
         assert math.dist(poses[placed.tag][:2], placed.pose[:2]) < within_m
-        turn = wrap_angle(poses[placed.tag].heading - placed.pose.heading)
+        turn = math.remainder(poses[placed.tag].heading - placed.pose.heading, math.tau)
         assert abs(turn) * placed.size / math.sqrt(2) < within_m  # how far it moves a corner
 
 

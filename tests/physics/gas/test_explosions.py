@@ -9,7 +9,7 @@ from mrtable.mr_core.files.loading import ScenarioFile
 from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.files.toml import find_file, load
 from mrtable.mr_core.world.layer import Sketch
-from mrtable.physics.gas.explosions import Explosions
+from mrtable.physics.gas.explosion.layer import Explosions
 from support.worlds import body, box, play, robots_at, scenario_file, wall
 
 SPIN = Command(-0.5, 0.5)

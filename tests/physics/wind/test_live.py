@@ -5,7 +5,7 @@ from mrtable.games.scenes import SceneMaker
 from mrtable.games.simulation import Simulation
 from mrtable.mr_core.errors import InputError
 from mrtable.physics.wind.live import LiveWind
-from mrtable.physics.wind.solver import settle
+from mrtable.physics.wind.solver.running import settle
 from support.worlds import body, box, carry, drive, play, robots_at, scenario_file, table_of, wall
 
 SMALL = {"size": [0.48, 0.32]}

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from mrtable.physics.wind.domain import build_domain
-from mrtable.physics.wind.lattice import Fluid, ringed
-from mrtable.physics.wind.solver import settled_velocity, time_mean
+from mrtable.physics.wind.solver.domain import build_domain
+from mrtable.physics.wind.solver.lattice import Fluid, ringed
+from mrtable.physics.wind.solver.running import settled_velocity, time_mean
 from support.worlds import box, scenario_file
 
 CELL = 0.01

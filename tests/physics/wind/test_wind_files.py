@@ -7,7 +7,7 @@ import pytest
 from mrtable.games.simulation import Simulation
 from mrtable.games.table import Table
 from mrtable.mr_core.errors import InputError
-from mrtable.physics.wind import formats, recorded
+from mrtable.physics.wind.files import formats, recorded
 from support.worlds import play, scenario_file
 
 HEADINGS = ["Points:0", "Points:1", "Points:2", "U:0", "U:1", "U:2"]

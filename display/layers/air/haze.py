@@ -7,7 +7,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from mrtable.display.layers.looks import FIRELIT_SMOKE, LOOKS, PLAIN, SMOKE_CRESTS, night_colours
+from mrtable.display.layers.air.looks import (
+    FIRELIT_SMOKE,
+    LOOKS,
+    PLAIN,
+    SMOKE_CRESTS,
+    night_colours,
+)
 from mrtable.display.paint.colours import colourise
 from mrtable.display.paint.noise import clouds, drifted, roughened, tiled
 from mrtable.display.paint.projection import Projection

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mrtable.display.layers.haze import cells
+from mrtable.display.layers.air.haze import cells
 from mrtable.display.paint.colours import rgb
 from mrtable.display.paint.projection import Projection
 from mrtable.display.paint.threads import draw_threads

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 
 from mrtable.display import palette
-from mrtable.display.layers.zones import zone_colour
+from mrtable.display.layers.ground.zones import zone_colour
 from mrtable.display.paint.colours import Colour, mix
 from mrtable.display.paint.lettering import text_width
 from mrtable.display.paint.outlines import following

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from mrtable.mr_core.ports import Frame, Screen
-from mrtable.vision.camera_mount import CameraMount, mount_for
-from mrtable.vision.photographer import Photographer, PlacedTag
+from mrtable.vision.emulated.mount import CameraMount, mount_for
+from mrtable.vision.emulated.photographer import Photographer, PlacedTag
 
 __all__ = ["CameraMount", "EmulatedCamera", "PlacedTag", "mount_for"]
 

@@ -13,8 +13,8 @@ from mrtable.mr_core.kernels import kernel
 from mrtable.mr_core.lanes import WIDTH, aligned, load, store
 from mrtable.mr_core.records import Floats, Singles
 from mrtable.mr_core.world.bodies import starting_bodies
-from mrtable.physics.wind.domain import Domain, build_domain, fastest_inlet
-from mrtable.physics.wind.lattice import (
+from mrtable.physics.wind.solver.domain import Domain, build_domain, fastest_inlet
+from mrtable.physics.wind.solver.lattice import (
     STEP_X,
     STEP_Y,
     Fluid,
@@ -25,8 +25,8 @@ from mrtable.physics.wind.lattice import (
     populations_of,
     stream_and_collide,
 )
-from mrtable.physics.wind.openings import breathe
-from mrtable.physics.wind.raster import mark_debris
+from mrtable.physics.wind.solver.openings import breathe
+from mrtable.physics.wind.solver.raster import mark_debris
 
 INLET_SPEED = 0.05
 """Cells a step. Gaps speed the air up three to five times, and it must stay well below sound."""

@@ -9,7 +9,7 @@ import numpy as np
 from mrtable.mr_core.kernels import inline, outlined
 from mrtable.mr_core.lanes import lowest_bit
 from mrtable.mr_core.records import Record, Rows, Singles
-from mrtable.physics.wind.lattice import OPPOSITE, STEP_X, STEP_Y, WEIGHT, Lattice, moments
+from mrtable.physics.wind.solver.lattice import OPPOSITE, STEP_X, STEP_Y, WEIGHT, Lattice, moments
 
 INLET, OUTLET, EDGE = range(3)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mrtable.mr_core.ports import Image
 from mrtable.mr_core.pose import Pose
 from mrtable.vision.camera_model import Floats
-from mrtable.vision.camera_mount import CameraMount
+from mrtable.vision.emulated.mount import CameraMount
 from mrtable.vision.tag_bitmaps import BITMAP_CELLS, SQUARE_CELLS, tag_bitmap
 from mrtable.vision.tag_geometry import square_corners
 

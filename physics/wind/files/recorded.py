@@ -12,9 +12,9 @@ from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.records import Ints, Singles
 from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
-from mrtable.physics.wind.fitting import fit
+from mrtable.physics.wind.files.fitting import fit
+from mrtable.physics.wind.files.formats import read_wind
 from mrtable.physics.wind.flow import Flow
-from mrtable.physics.wind.formats import read_wind
 from mrtable.physics.wind.gusts import no_gusts
 
 MAX_CELLS = 30_000_000

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from mrtable.display import palette
-from mrtable.display.layers.buildings import building_sprite
-from mrtable.display.layers.signs import sign_sprites
+from mrtable.display.layers.ground.buildings import building_sprite
+from mrtable.display.layers.ground.signs import sign_sprites
+from mrtable.display.layers.ground.zones import OVER_SOLIDS, zone_sprite
 from mrtable.display.layers.solids import wall_sprite
-from mrtable.display.layers.zones import OVER_SOLIDS, zone_sprite
 from mrtable.display.paint.colours import colourise, mix, ramp, shade
 from mrtable.display.paint.noise import TILE, clouds, tiled
 from mrtable.display.paint.outlines import following, inset

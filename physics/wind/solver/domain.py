@@ -11,9 +11,9 @@ from mrtable.mr_core.files.hazards.wind import Inlet, Outlet, Wind
 from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.geometry.shapes import solid_polygons
 from mrtable.mr_core.records import Floats, Ints, Mask, Rows, Singles, new_rows
-from mrtable.physics.wind.lattice import STEP_X, STEP_Y, Lattice, new_lattice, ringed
-from mrtable.physics.wind.openings import EDGE, INLET, OUTLET, Mouth
-from mrtable.physics.wind.raster import REACH
+from mrtable.physics.wind.solver.lattice import STEP_X, STEP_Y, Lattice, new_lattice, ringed
+from mrtable.physics.wind.solver.openings import EDGE, INLET, OUTLET, Mouth
+from mrtable.physics.wind.solver.raster import REACH
 
 DEFAULT_CELLS = 128 * 72
 MAX_CELLS = 100_000

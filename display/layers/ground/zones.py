@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from mrtable.display import palette
-from mrtable.display.layers.textures import TEXTURES, Patch
+from mrtable.display.layers.ground.textures import TEXTURES, Patch
 from mrtable.display.paint.colours import Colour, mix
 from mrtable.display.paint.outlines import edge_lengths, following, girth, inset, long_axes
 from mrtable.display.paint.projection import Points, Projection

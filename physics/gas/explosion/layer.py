@@ -14,9 +14,9 @@ from mrtable.mr_core.world.entities import Robot, World
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
 from mrtable.mr_core.world.streams import branch, purpose, uniform
-from mrtable.physics.gas.blast import Blast, reach_of, strike
-from mrtable.physics.gas.burning import Mixture
 from mrtable.physics.gas.concentration import NOSE_HEIGHT
+from mrtable.physics.gas.explosion.blast import Blast, reach_of, strike
+from mrtable.physics.gas.explosion.burning import Mixture
 from mrtable.physics.gas.layer import PERIOD_S, Gas
 
 if TYPE_CHECKING:

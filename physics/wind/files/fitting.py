@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.records import Floats
-from mrtable.physics.wind.formats import Block, Cloud
+from mrtable.physics.wind.files.formats import Block, Cloud
 
 MAX_CELLS = 1_000_000
 MIN_CELLS_ACROSS = 32

@@ -9,7 +9,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from mrtable.display.layers.haze import cells
+from mrtable.display.layers.air.haze import cells
 from mrtable.display.paint.colours import colourise, ramp, rgb
 from mrtable.display.paint.noise import TILE, clouds, tiled
 from mrtable.display.paint.projection import Projection

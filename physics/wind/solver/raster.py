@@ -11,7 +11,7 @@ from mrtable.mr_core.geometry.walls import NO_BUILDING, Layout, in_sight
 from mrtable.mr_core.kernels import inline, kernel, outlined
 from mrtable.mr_core.records import Rows, Singles
 from mrtable.mr_core.world.entities import Body, Robot
-from mrtable.physics.wind.lattice import Lattice, Obstacles, cell_index
+from mrtable.physics.wind.solver.lattice import Lattice, Obstacles, cell_index
 
 REACH = 0.4999
 """From a cell's centre, in cells: what only borders on a cell does not fill it."""

@@ -1,0 +1,1 @@
+"""What hangs in the air or shines through it."""

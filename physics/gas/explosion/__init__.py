@@ -1,0 +1,1 @@
+"""Flammable gas that explodes."""

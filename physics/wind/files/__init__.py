@@ -1,0 +1,1 @@
+"""Wind from the files of other programs."""

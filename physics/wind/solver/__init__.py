@@ -1,0 +1,1 @@
+"""The lattice Boltzmann solver behind live and settled wind."""

@@ -35,7 +35,13 @@ def load_game(file: ScenarioFile) -> Game:
         else:
             raise InputError(f'found "{name}", which is no .py file. {suggest(name, GAMES)}')
     rules = convert(file.scenario.rules, getattr(module, "Rules", Settings), "rules.")
-    return lambda state: module.layers(state, rules)
+    return lambda state: _checked(module.layers(state, rules), name)
+
+
+def _checked(layers: object, game: str) -> list[Layer]:
+    if not isinstance(layers, list) or not all(isinstance(layer, Layer) for layer in layers):
+        raise InputError(f"game: `layers` in {game} returned {layers!r}. Return a list of Layers.")
+    return layers
 
 
 def _users_game(path: Path, trusted: bool) -> ModuleType:

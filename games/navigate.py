@@ -11,8 +11,8 @@ from mrtable.mr_core.geometry.walls import Layout, clearance
 from mrtable.mr_core.kernels import inline, kernel
 from mrtable.mr_core.records import Batch, Floats, Ints, Record, Rows, new_batch
 from mrtable.mr_core.scene import Token
-from mrtable.mr_core.world.entities import Mark, Robot, World
-from mrtable.mr_core.world.episode import random_spot
+from mrtable.mr_core.world.entities import Body, Mark, Robot, World
+from mrtable.mr_core.world.episode import is_free, random_spot
 from mrtable.mr_core.world.layer import Layer, Sketch
 from mrtable.mr_core.world.state import State
 from mrtable.mr_core.world.streams import branch, purpose
@@ -74,7 +74,14 @@ class Navigate(Layer):
     def reset(self, fresh: Ints) -> None:
         state, radius = self.state, self._terms.goal_radius
         _set_goals(
-            state.worlds, state.robots, self._goals, self._journeys, state.spots, radius, fresh
+            state.worlds,
+            state.robots,
+            state.bodies,
+            self._goals,
+            self._journeys,
+            state.spots,
+            radius,
+            fresh,
         )
 
     def step(self) -> None:
@@ -94,6 +101,7 @@ class Navigate(Layer):
 def _set_goals(
     worlds: Rows[World],
     robots: Batch[Robot],
+    bodies: Batch[Body],
     goals: Batch[Mark],
     journeys: Batch[_Journey],
     spots: Floats,
@@ -105,7 +113,8 @@ def _set_goals(
             goal, key = goals[w, r], branch(branch(worlds[w].key, _GOALS), r)
             for attempt in range(_GOAL_TRIES):
                 goal.x, goal.y = random_spot(spots, key, attempt)
-                if _is_apart(goal, goals[w][:r], 2 * robot.berth + goal_radius, robot):
+                apart = _is_apart(goal, goals[w][:r], 2 * robot.berth + goal_radius, robot)
+                if apart and is_free(goal.x, goal.y, robot.radius, robots[w][:0], bodies[w]):
                     break
             journeys[w, r].distance, journeys[w, r].colliding = _distance(robot, goal), False
 

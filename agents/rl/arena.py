@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -34,6 +35,7 @@ class Arena:
     def __init__(self, task: Task, worlds: int = 1, threads: int = 1) -> None:
         check_count("worlds", worlds, MAX_WORLDS)
         check_count("threads", threads, MAX_THREADS)
+        self._recipe = task, worlds, threads
         file = task.load()
         cuts = np.linspace(0, worlds, min(threads, worlds) + 1).astype(int).tolist()
         self.shards = [Shard(task, file, slice(*ends)) for ends in itertools.pairwise(cuts)]
@@ -49,6 +51,10 @@ class Arena:
         self.state_layout = {name: slice(*end) for name, end in zip(widths, ends, strict=True)}
         self.state_space = spaces.Box(-BOUND, BOUND, (sum(widths.values()),), np.float32)
         self._seeded = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle is a new arena, waiting for its first reset."""
+        return Arena, self._recipe
 
     def reset(self, seed: int | Sequence[int] | None, only: Mask | None = None) -> Step:
         """World k gets `seed + k`. With no seed, each world goes on to its next episode."""
@@ -71,7 +77,9 @@ class Arena:
     def step(self, actions: ArrayLike, autoreset: str) -> Step:
         """`autoreset` is the value of a Gymnasium `AutoresetMode`."""
         if not self._seeded:
-            raise RuntimeError("Call reset() before step().")
+            raise RuntimeError(
+                "Call reset() before step(). A copy of an environment needs one too."
+            )
         checked, out = self.actions.checked(actions, self.worlds * self.robots), self._new_step()
         if len(self.shards) == 1:
             self.shards[0].step(checked, autoreset, out)
@@ -112,11 +120,11 @@ class Arena:
         )
 
     def _seeds(self, seed: int | Sequence[int]) -> Any:
-        seeds = np.array(seed, object)
-        if seeds.shape not in ((), (self.worlds,)):
+        if np.shape(seed) not in ((), (self.worlds,)):
             raise ValueError(f"Give one seed, or one for each of the {self.worlds} worlds.")
-        seeds = seeds if seeds.shape else seeds + np.arange(self.worlds, dtype=object)
-        return (seeds % 2**63).astype(np.int64)
+        seeds = [operator.index(each) for each in np.ravel(np.array(seed, object))]
+        seeds = seeds if np.shape(seed) else [seeds[0] + world for world in range(self.worlds)]
+        return np.array([each % 2**63 for each in seeds], np.int64)
 
     def _new_step(self) -> Step:
         """Fresh arrays, because learners keep what they are given."""

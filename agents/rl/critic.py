@@ -19,7 +19,7 @@ def critic_parts(state: State) -> dict[str, NDArray[Any]]:
 
     speeds = (robots[key] / robots["top_speed"] for key in ("speed_left", "speed_right"))
     parts = {
-        "time": state.worlds["tick"][:, None] / state.scenario.ticks,
+        "time": np.minimum(state.worlds["tick"][:, None] / state.scenario.ticks, 1),
         "robots": placed(
             robots, robots["forward_x"], robots["forward_y"], *speeds, robots["active"]
         ),

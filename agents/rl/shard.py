@@ -55,6 +55,8 @@ class Shard:
         self.allowed = np.ones((*state.robots.shape, columns), np.bool_)
         self._allowed_by_row = self.allowed.reshape(state.rewards.size, columns)
         self._ended = np.zeros(len(state.worlds), np.bool_)
+        self._endings = np.zeros(len(state.worlds), np.int64)
+        self._is_users_game = file.scenario.game.endswith(".py")
         self._waiting = self._ended.nonzero()[0]
         """The worlds that ended in the last step, and restart in this one."""
 
@@ -73,18 +75,22 @@ class Shard:
         self._ended.fill(False)
         if len(self._waiting):
             self._ended[self._waiting] = True
-        endings = 0
+        any_ended = False
         for _ in range(self._ticks_per_step):
             simulation.switch()
             simulation.advance()
-            tally = (self._ended, out.rewards, out.terminated, out.truncated)
-            endings += _collect(state.worlds, state.robots, state.rewards, self._last_tick, *tally)
+            tally = (self._ended, out.rewards, out.terminated, out.truncated, self._endings)
+            if count := _collect(
+                state.worlds, state.robots, state.rewards, self._last_tick, *tally
+            ):
+                # Now, because a world ticks on until the step is over.
+                for column, values in enumerate(state.outcomes.values()):
+                    out.outcomes[self._endings[:count], column] = values[self._endings[:count]]
+                any_ended = True
         fresh, self._waiting = self._waiting, self._waiting[:0]
-        if endings:
+        if any_ended:
             self._ended[fresh] = False
             ended = self._ended.nonzero()[0]
-            for column, values in enumerate(state.outcomes.values()):
-                out.outcomes[ended, column] = values[ended]
             if autoreset == "NextStep":
                 self._waiting = ended
             elif autoreset == "SameStep":
@@ -100,6 +106,16 @@ class Shard:
         for column, action in enumerate(self.state.actions.values(), self.actions.always_allowed):
             np.logical_and(action.allowed, out.alive, out=self.allowed[:, :, column])
         out.allowed[:] = self.allowed
+        if self._is_users_game:
+            self._check_numbers(out)
+
+    def _check_numbers(self, out: Step) -> None:
+        """One NaN would ruin a training run without a word."""
+        if not (np.isfinite(out.rewards).all() and np.isfinite(out.observations).all()):
+            columns = self.generator.columns.items()
+            bad = [n for n, part in columns if not np.isfinite(out.observations[..., part]).all()]
+            where = ", ".join(bad) or "the rewards"
+            raise InputError(f"{self.state.scenario.game}: made NaN or infinity in {where}.")
 
 
 @kernel
@@ -112,9 +128,10 @@ def _collect(
     earned: Singles,
     terminated: Mask,
     truncated: Mask,
+    endings: Ints,
 ) -> int:
-    """Add up a tick's rewards in the worlds that are still playing, and count those that end."""
-    endings = 0
+    """Add up a tick's rewards in the worlds that are still playing, and list those that end."""
+    count = 0
     for w, world in enumerate(worlds):
         if not ended[w]:
             anyone_left = False
@@ -125,5 +142,6 @@ def _collect(
             if over or world.tick >= last_tick:
                 terminated[w, :], truncated[w, :] = over, not over
                 ended[w] = world.over = True
-                endings += 1
-    return endings
+                endings[count] = w
+                count += 1
+    return count

@@ -1,5 +1,6 @@
 """One world as a plain Gymnasium environment."""
 
+import operator
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ class SingleEnv(Face, gymnasium.Env[Singles, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Singles, dict[str, Any]]:
-        super().reset(seed=seed)
+        super().reset(seed=None if seed is None else operator.index(seed))
         out = self.arena.reset(seed)
         return out.observations.ravel(), self._info_of_one(out, slice(None))
 

@@ -43,12 +43,19 @@ class Task:
         if self.robots is not None:
             check_count("robots", self.robots, MAX_ROBOTS)
             document["robots"] = _resized(list(document["robots"]), self.robots)
+        document = msgspec.to_builtins(document, enc_hook=_from_numpy)
         return file._replace(scenario=convert(document, Scenario, f"{file.path}, as overridden: "))
 
 
 def check_count(name: str, count: Any, most: int) -> None:
     if not hasattr(count, "__index__") or not 1 <= count <= most:
         raise InputError(f"{name}: found {count!r}. Give a whole number from 1 to {most}.")
+
+
+def _from_numpy(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise InputError(f"settings: found {value!r}. Give numbers, text, lists and dicts.")
+    return value.tolist()
 
 
 def _merged(document: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

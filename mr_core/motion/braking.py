@@ -9,16 +9,15 @@ import math
 
 from mrtable.mr_core.geometry.hulls import hull_gap
 from mrtable.mr_core.geometry.walls import (
-    NO_BUILDING,
     Layout,
     cell_at,
     edge_gap,
-    in_sight,
     wall_gap,
     walls_within,
 )
 from mrtable.mr_core.kernels import inline
 from mrtable.mr_core.motion.drive import Course, logged, roll
+from mrtable.mr_core.motion.pushing import push_speed
 from mrtable.mr_core.pose import Point
 from mrtable.mr_core.records import Rows, Singles
 from mrtable.mr_core.world.entities import Body, Robot
@@ -27,8 +26,6 @@ BRAKING_S = 0.25
 """A robot may close a gap no faster than in this time."""
 CRAWL = 0.06
 """Speed along a wall that it touches. Faster, a small wheel error would carry it through."""
-PUSH_SPEED = 0.08
-"""Speed behind weightless debris."""
 
 _ESCAPE = 0.008  # At this depth in a wall, only driving almost straight out is allowed.
 _GRAZING = 0.7  # Sine of the steepest approach that is steered along the wall.
@@ -72,9 +69,7 @@ def filter_wheels(
     limit = _limit_by_walls(robot, layout, rest[0], rest[1], headings, wanted)
     speed, steer = limit if alone else _limit_by_robots(limit, robots, row, headings)
     if not (robot.ghost or unhindered):
-        speed = min(
-            speed, _limit_by_debris(robot, layout, bodies, rest[0], rest[1], headings, reach)
-        )
+        speed = _limit_by_debris(robot, layout, bodies, rest[0], rest[1], headings, speed)
     if speed < wanted:
         if steer != 0:
             steering = abs(steer) / _STEERING_S * robot.wheel_base / (2 * robot.top_speed)
@@ -180,27 +175,17 @@ def _limit_by_debris(
     x: float,
     y: float,
     headings: Headings,
-    reach: float,
+    speed: float,
 ) -> float:
-    speed = math.inf
-    for body in bodies:
+    reach = robot.radius + speed * BRAKING_S
+    for row, body in enumerate(bodies):
         near = (body.x - x) ** 2 + (body.y - y) ** 2 < (reach + body.reach) ** 2
         if near and body.hull.corners:
             gap, away_x, away_y = hull_gap(body.hull, x, y)
             closing = _closing(headings, away_x, away_y)
             if closing > 0:
-                push = _push_speed(robot, layout, body, away_x, away_y)
-                speed = min(speed, (max(gap - robot.radius, 0.0) / BRAKING_S + push) / closing)
+                approach = max(gap - robot.radius, 0.0) / BRAKING_S
+                if approach < closing * speed:
+                    push = push_speed(robot, layout, bodies, row, -away_x, -away_y)
+                    speed = min(speed, (approach + push) / closing)
     return speed
-
-
-@inline
-def _push_speed(robot: Robot, layout: Layout, body: Body, away_x: float, away_y: float) -> float:
-    if robot.jammed or body.mass >= robot.push_mass:
-        return 0.0
-    speed = PUSH_SPEED * (1 - body.mass / robot.push_mass)
-    # A jam shows late, so go gently where the piece is about to meet a wall.
-    ahead = body.reach + PUSH_SPEED * BRAKING_S
-    x, y = body.x - away_x * ahead, body.y - away_y * ahead
-    has_room = edge_gap(layout, x, y) > 0 and in_sight(layout, body.x, body.y, x, y, NO_BUILDING)
-    return speed if has_room else min(speed, 0.4 * PUSH_SPEED)

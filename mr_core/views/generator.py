@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.geometry.walls import NO_BUILDING
 from mrtable.mr_core.kernels import kernel
 from mrtable.mr_core.lanes import WIDTH, aligned
@@ -61,7 +62,7 @@ class Generator:
 
     def _reserve(self, name: str, width: int) -> int:
         if name in self.columns:
-            raise ValueError(f'"{name}" names two parts of a view. Rename the reading or marks.')
+            raise InputError(f'"{name}" names two parts of a view. Rename the reading or marks.')
         self.columns[name] = slice(self.size, self.size + width)
         self.size += width
         return self.size - width

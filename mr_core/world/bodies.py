@@ -21,17 +21,21 @@ class Support(NamedTuple):
     height: float
 
 
-def supports(scenario: Scenario) -> list[Support]:
-    """What each piece of debris lies on: the highest earlier piece that it overlaps."""
+def overlaps(scenario: Scenario) -> list[list[int]]:
+    """For each piece of debris, the earlier ones that it overlaps, and therefore lies above."""
     polygons = [debris_polygon(debris).buffer(-1e-6) for debris in scenario.debris]
     tree = shapely.STRtree(polygons)
+    return [
+        sorted(other for other in tree.query(polygon, "intersects").tolist() if other < index)
+        for index, polygon in enumerate(polygons)
+    ]
+
+
+def supports(scenario: Scenario) -> list[Support]:
+    """What each piece of debris lies on: the highest of those that it overlaps."""
     found: list[Support] = []
-    for index, polygon in enumerate(polygons):
-        below = [
-            Support(int(other), found[other].height + scenario.debris[other].size[2])
-            for other in sorted(tree.query(polygon, "intersects"))
-            if other < index
-        ]
+    for others in overlaps(scenario):
+        below = [Support(k, found[k].height + scenario.debris[k].size[2]) for k in others]
         found.append(max(below, key=lambda s: s.height, default=Support(ON_THE_TABLE, 0.0)))
     return found
 

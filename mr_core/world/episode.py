@@ -125,13 +125,13 @@ def _free_spot(
     for attempt in range(_RANDOM_TRIES + len(spots) if len(spots) else 0):
         at_random = attempt < _RANDOM_TRIES
         spot = int(uniform(key, attempt) * len(spots)) if at_random else attempt - _RANDOM_TRIES
-        if _is_free(spots[spot, 0], spots[spot, 1], radius + SPOT_MARGIN, robots, bodies):
+        if is_free(spots[spot, 0], spots[spot, 1], radius + SPOT_MARGIN, robots, bodies):
             return spot
     return -1
 
 
 @inline
-def _is_free(x: float, y: float, radius: float, robots: Rows[Robot], bodies: Rows[Body]) -> bool:
+def is_free(x: float, y: float, radius: float, robots: Rows[Robot], bodies: Rows[Body]) -> bool:
     free = True
     for robot in robots:
         free &= (robot.x - x) ** 2 + (robot.y - y) ** 2 >= (radius + robot.radius) ** 2

@@ -28,6 +28,10 @@ Array = TypeVar("Array")
 
 SPOT_MARGIN = 0.003
 
+# Observations, the critic's state and an environment's info use these beside a game's own names.
+_RESERVED = {"wheels", "pose", "scan", "robot", "debris", "ball", "time", "robots", "bodies"}
+_RESERVED |= {"alive", "team", "action_mask", "allowed", "episode", "final_obs", "final_info"}
+
 
 class Reading(NamedTuple):
     values: Floats
@@ -100,8 +104,10 @@ class State:
 
     def add_reading(self, name: str, typical: float = 1.0) -> Floats:
         """A sensor value by world and robot, which views and observations then carry."""
+        if not typical > 0:
+            raise InputError(f'the reading "{name}" has typical={typical}. Give more than 0.')
         values = np.zeros(self.robots.shape)
-        _add(self.readings, name, Reading(values, typical))
+        _add(self.readings, name, Reading(values, float(typical)))
         return values
 
     def add_action(self, name: str, *, aim_range: float = 0.0) -> Action:
@@ -156,7 +162,7 @@ class State:
 
 
 def _add(registry: dict[str, Array], name: str, entry: Array) -> None:
-    if name in registry:
+    if name in registry or name in _RESERVED:
         raise InputError(f'"{name}" is already part of this world. Choose another name.')
     registry[name] = entry
 

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.geometry.hulls import Hull, set_hull
 from mrtable.mr_core.geometry.shapes import stretches
 from mrtable.mr_core.geometry.walls import Layout, clearance, onto_table, wall_gap, walls_within
 from mrtable.mr_core.kernels import inline, kernel, outlined
 from mrtable.mr_core.records import Batch, Floats, Ints, Record, Rows, new_rows
-from mrtable.mr_core.world.bodies import starting_bodies, supports
-from mrtable.mr_core.world.entities import ON_THE_TABLE, VIRTUAL, Body, Robot
+from mrtable.mr_core.world.bodies import overlaps, starting_bodies
+from mrtable.mr_core.world.entities import VIRTUAL, Body, Robot
 from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
 from mrtable.physics.engines.contact import (
@@ -98,18 +99,30 @@ def _wall_hulls(state: State) -> Rows[Hull]:
 
 def _pieces(state: State) -> Rows[Piece]:
     bodies = starting_bodies(state.scenario)
-    pieces = new_rows(Piece, len(bodies), next_rider=NOTHING)
-    mass, bottom = bodies["mass"].copy(), list(range(len(bodies)))
-    for row, support in enumerate(supports(state.scenario)):
-        if support.piece != ON_THE_TABLE:
-            carrier = bottom[row] = bottom[support.piece]
-            mass[carrier] += mass[row]
-            pieces["rides"][row], pieces["next_rider"][row] = True, pieces["next_rider"][carrier]
+    carriers = _carriers(state.scenario)
+    pieces = new_rows(Piece, len(bodies), carrier=carriers, next_rider=NOTHING)
+    for row, carrier in enumerate(carriers):
+        if carrier != row:
+            pieces["next_rider"][row] = pieces["next_rider"][carrier]
             pieces["next_rider"][carrier] = row
-    pieces["per_mass"][:] = 1 / mass
-    # A rectangle's inertia. A ball slides without turning.
-    pieces["per_inertia"][:] = 3 / (mass * bodies["reach"] ** 2) * (bodies["hull"]["corners"] > 0)
+    arms = np.hypot(bodies["x"] - bodies["x"][carriers], bodies["y"] - bodies["y"][carriers])
+    # Each piece has about a rectangle's inertia.
+    inertias = bodies["mass"] * (bodies["reach"] ** 2 / 3 + arms**2)
+    pieces["per_mass"][:] = 1 / np.bincount(carriers, bodies["mass"])[carriers]
+    # A ball slides without turning.
+    pieces["per_inertia"][:] = (bodies["hull"]["corners"] > 0) / np.bincount(carriers, inertias)[
+        carriers
+    ]
     return pieces
+
+
+def _carriers(scenario: Scenario) -> Ints:
+    """By body, the first piece that it overlaps at the start, directly or through others."""
+    carriers = np.arange(len(scenario.debris) + len(scenario.balls))
+    for row, below in enumerate(overlaps(scenario)):
+        joined = np.isin(carriers, carriers[[row, *below]])
+        carriers[joined] = carriers[joined].min()
+    return carriers
 
 
 @kernel
@@ -138,8 +151,8 @@ def _wake_bodies(bodies: Rows[Body], pieces: Rows[Piece], left_at: Floats) -> fl
         pieces[row].disturbed = False
         if dx != 0 or dy != 0:
             move_hull(body.hull, 1.0, 0.0, dx, dy)
-            pieces[row].disturbed, fastest = not pieces[row].rides, max(fastest, SLOP)
-        fastest = max(fastest, 0.0 if pieces[row].rides else top_speed(body))
+            pieces[row].disturbed, fastest = True, max(fastest, SLOP)
+        fastest = max(fastest, top_speed(body) if pieces[row].carrier == row else 0.0)
     return fastest
 
 
@@ -201,9 +214,9 @@ def _substep(
 
 
 @inline
-def _is_touching(robot: Robot, body: Body, piece: Piece) -> bool:
+def _is_touching(robot: Robot, body: Body) -> bool:
     squared = (body.x - robot.proxy_x) ** 2 + (body.y - robot.proxy_y) ** 2
-    return squared < (body.reach + robot.radius) ** 2 and not piece.rides
+    return squared < (body.reach + robot.radius) ** 2
 
 
 @inline
@@ -211,7 +224,7 @@ def _push_bodies(robots: Rows[Robot], bodies: Rows[Body], work: _Workings) -> No
     for r, trip in enumerate(work.trips):
         robot = robots[r]
         for row in range(len(bodies) if trip.crowded else 0):
-            if _is_touching(robot, bodies[row], work.pieces[row]):
+            if _is_touching(robot, bodies[row]):
                 contact = disc_contact(bodies[row], robot.proxy_x, robot.proxy_y, robot.radius)
                 if contact.depth > SLOP:
                     speed = (
@@ -235,8 +248,8 @@ def _back_off(
         if r != row and work.trips[r].crowded and yields:
             gap = disc_gap(other.proxy_x, other.proxy_y, other.radius, robot.proxy_x, robot.proxy_y)
             _step_out(robot, gap, 0.5 if r > row and other.source == robot.source else 1.0)
-    for index, body in enumerate(bodies):
-        if _is_touching(robot, body, work.pieces[index]):
+    for body in bodies:
+        if _is_touching(robot, body):
             _step_out(robot, body_gap(body, robot.proxy_x, robot.proxy_y), 1.0)
     for index in walls_within(layout, robot.proxy_x, robot.proxy_y, robot.radius):
         _step_out(robot, wall_gap(layout.walls[index], robot.proxy_x, robot.proxy_y), 1.0)

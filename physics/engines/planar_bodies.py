@@ -38,7 +38,7 @@ def top_speed(body: Body) -> float:
 def coast(bodies: Rows[Body], pieces: Rows[Piece], dt: float) -> None:
     """Debris is braked by Coulomb friction, and balls by drag."""
     for row, body in enumerate(bodies):
-        if top_speed(body) > 0 and not pieces[row].rides:
+        if top_speed(body) > 0 and pieces[row].carrier == row:
             speed = math.sqrt(body.vx**2 + body.vy**2 + (body.spin * body.reach) ** 2 / 3)
             if body.hull.corners:
                 left = max(0.0, 1 - _BRAKING * dt / speed)
@@ -59,8 +59,7 @@ def relax(bodies: Rows[Body], pieces: Rows[Piece], layout: Layout, walls: Rows[H
             for other in range(len(bodies)):
                 if (
                     _may_touch(bodies[row], bodies[other])
-                    and other != row
-                    and not pieces[other].rides
+                    and pieces[other].carrier != piece.carrier
                 ):
                     _part(bodies, pieces, row, other)
             _leave_walls(bodies, pieces, row, layout, walls)
@@ -83,6 +82,8 @@ def _part(bodies: Rows[Body], pieces: Rows[Piece], row: int, other_row: int) -> 
     if contact.depth > SLOP:
         balls = (body.hull.corners == 0) + (other.hull.corners == 0)
         bounce = (0.0, _BALL_OFF_DEBRIS, _BALL_OFF_WALL**2)[balls]
+        row, other_row = pieces[row].carrier, pieces[other_row].carrier
+        body, other = bodies[row], bodies[other_row]
         ease = mobility(body, pieces[row], contact) + mobility(other, pieces[other_row], contact)
         approach = max(0.0, normal_speed(other, contact) - normal_speed(body, contact))
         push, impulse = contact.depth / ease, (1 + bounce) * approach / ease

@@ -19,9 +19,9 @@ class Piece(Record):
 
     per_mass: float
     per_inertia: float
+    carrier: int
+    """A stack moves as one, round its first piece. A lone piece is its own carrier."""
     next_rider: int
-    """A stack moves as one: each piece names the next that the bottom one carries."""
-    rides: bool
     disturbed: bool
 
 
@@ -45,9 +45,8 @@ def shift(
     cos, sin = (4 - turn**2) / (4 + turn**2), 4 * turn / (4 + turn**2)
     to_x = pivot_x + dx - (cos * pivot_x - sin * pivot_y)
     to_y = pivot_y + dy - (sin * pivot_x + cos * pivot_y)
-    pieces[row].disturbed = True
     while row != NOTHING:
-        body = bodies[row]
+        body, pieces[row].disturbed = bodies[row], True
         body.x, body.y = to_x + cos * body.x - sin * body.y, to_y + sin * body.x + cos * body.y
         move_hull(body.hull, cos, sin, to_x, to_y)
         row = pieces[row].next_rider
@@ -167,6 +166,7 @@ def give_way(
     bodies: Rows[Body], pieces: Rows[Piece], row: int, contact: Contact, speed: float, bounce: float
 ) -> None:
     """To something that does not yield, and that moves along the normal at `speed`."""
+    row = pieces[row].carrier
     ease = mobility(bodies[row], pieces[row], contact)
     approach = max(0.0, speed - normal_speed(bodies[row], contact))
     respond(bodies, pieces, row, contact, contact.depth / ease, (1 + bounce) * approach / ease)

@@ -1,3 +1,4 @@
+import copy
 import math
 import multiprocessing
 import sys
@@ -313,3 +314,33 @@ def test_a_threaded_environment_works_in_a_forked_child():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_a_copy_is_a_new_environment_that_shares_nothing():
+    env = vector_env("rescue", worlds=2)
+    actions = random_actions(env, 20)
+    expected = rollout(env, 1, actions)
+    twin = copy.deepcopy(env)
+    with pytest.raises(RuntimeError, match="reset"):
+        twin.step(actions[0])
+    assert (rollout(twin, 1, actions) == expected).all()
+
+
+def test_numpy_numbers_work_as_seeds_and_options():
+    plain = vector_env("navigate", worlds=2, rays=8, settings={"seconds": 2.0})
+    numpy = vector_env("navigate", worlds=2, rays=np.int64(8), settings={"seconds": np.float64(2)})
+    for seed in (np.int64(3), np.arange(3, 5), list(np.arange(3, 5))):
+        assert (numpy.reset(seed=seed)[0] == plain.reset(seed=3)[0]).all()
+    with pytest.raises(TypeError):
+        plain.reset(seed=1.5)
+
+
+def test_outcomes_are_those_of_the_last_tick_however_long_a_step_is():
+    def burnt(ticks_per_step):
+        env = single_env("rescue", ticks_per_step=ticks_per_step, settings={"seconds": 10})
+        env.reset(seed=0)
+        while not any((step := env.step(np.zeros(4)))[2:4]):
+            pass
+        return step[4]["burnt"]
+
+    assert burnt(3) == burnt(1000) > 0

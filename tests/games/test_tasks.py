@@ -81,3 +81,11 @@ def test_a_policys_aim_is_a_share_of_the_aim_range():
     assert env.action_names == ["left", "right", "declare", "aim_ahead", "aim_left"]
     assert not env.step([0, 0, 0.4, 1, 0])[2]
     assert env.step([0, 0, 0.6, 1, 0])[4]["error_m"] == pytest.approx(0, abs=1e-6)
+
+
+def test_no_goal_lies_under_debris():
+    block = {"at": [0, 0], "size": [0.2, 0.2, 0.02]}
+    env = vector_env("navigate", worlds=200, settings={"debris": [block]})
+    env.reset(seed=0)
+    goals = env.arena.shards[0].state.marks["goal"].marks
+    assert np.maximum(abs(goals["x"]), abs(goals["y"])).min() > 0.1

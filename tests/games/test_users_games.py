@@ -59,11 +59,22 @@ def test_a_game_may_use_kernels_and_an_edit_takes_effect(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "words"), [("x = 1", "has no `def layers"), ("\n1 / 0", 'mine.py", line 2')]
+    ("source", "words"),
+    [
+        ("x = 1", "has no `def layers"),
+        ("\n1 / 0", 'mine.py", line 2'),
+        ("layers = lambda state, rules: None", "Return a list of Layers"),
+        ("layers = lambda state, rules: state.add_outcome('team')", "Choose another name"),
+        ("layers = lambda state, rules: state.add_reading('r', 0)", "typical=0"),
+        (
+            "layers = lambda state, _: state.add_reading('r').fill(float('nan')) or []",
+            "NaN .* in r",
+        ),
+    ],
 )
 def test_a_file_that_is_no_game_is_refused(tmp_path, source, words):
     with pytest.raises(InputError, match=words):
-        vector_env(game(tmp_path, source), trust=True)
+        vector_env(game(tmp_path, source), trust=True).reset()
 
 
 def test_a_games_own_settings_are_checked():

@@ -60,7 +60,7 @@ def test_a_box_pushes_the_next_until_a_wall_blocks_both(engine):
         {"at": [0.04, 0], "size": [0.02, 0.06, 0.01]},
     ]
     table = table_of((-0.05, 0, 0), engine=engine, debris=debris, walls=[WALL])
-    drive(table, 3, 1, 1)
+    drive(table, 4, 1, 1)
     assert table.state.bodies["x"][0] == pytest.approx([0.068, 0.088], abs=0.0015)
     assert robot(table)["x"] == pytest.approx(0.058 - RADIUS, abs=0.002)
 
@@ -188,3 +188,26 @@ def test_a_heavy_piece_does_not_sink_through_a_light_one(engine):
     table = table_of(engine=engine, debris=[{"at": [0, 0]}, lead])
     play(table, 3)
     assert table.state.bodies["top"][0] == pytest.approx([0.01, 0.03], abs=0.0005)
+
+
+@pytest.mark.parametrize(
+    "behind",
+    [
+        [{"at": [0.021, 0], "size": [0.02, 0.2, 0.01], "mass": 0.1}],
+        [{"at": [0.0205 * k, 0], "size": [0.02, 0.06, 0.01], "mass": 0.03} for k in range(1, 5)],
+    ],
+    ids=["one heavy piece", "a row of lighter ones"],
+)
+def test_a_light_piece_is_no_way_to_push_what_is_too_heavy(engine, behind):
+    table = table_of((-0.06, 0, 0), engine=engine, debris=[{"at": [0, 0]}, *behind])
+    drive(table, 5, 1, 1)
+    assert body(table, len(behind))["x"] == pytest.approx(behind[-1]["at"][0], abs=0.002)
+
+
+def test_an_overhanging_piece_meets_robots_and_walls(engine):
+    plate = {"at": [0.005, 0], "size": [0.08, 0.08, 0.005]}
+    table = table_of((-0.1, 0, 0), engine=engine, debris=[{"at": [0, 0]}, plate], walls=[WALL])
+    drive(table, 6, 1, 1)
+    outline = shapely.Polygon(corners_of(table.state.bodies[0])[1])
+    assert 0.09 < outline.bounds[2] < 0.098 + 0.002
+    assert outline.distance(shapely.Point(robot(table)["x"], robot(table)["y"])) > RADIUS - 0.002

@@ -17,6 +17,7 @@ from mrtable.mr_core.files.toml import suggest
 from mrtable.mr_core.motion.drive import drive_virtual
 from mrtable.mr_core.motion.switch import switch
 from mrtable.mr_core.records import Floats, Ints
+from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
 from mrtable.physics.conditions.assembly import effect_layers
 
@@ -46,6 +47,7 @@ class Simulation:
             self.state = state = State(file, profiles, worlds)
             self.layers = list(build_layers(state, self.engine, game))
             self.layers += effect_layers(state, self.layers)
+            self._stepping = [layer for layer in self.layers if type(layer).step is not Layer.step]
             self.reseed(seed + np.arange(worlds))
 
     def reseed(self, seeds: ArrayLike) -> None:
@@ -70,7 +72,7 @@ class Simulation:
         state = self.state
         state.rewards.fill(0)
         drive_virtual(state.worlds, state.robots, state.travel, self._dt)
-        for layer in self.layers:
+        for layer in self._stepping:
             layer.step()
 
     def warm_up(self) -> None:

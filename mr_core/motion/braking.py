@@ -56,7 +56,7 @@ def filter_wheels(
     pending_ticks = (robot.delay + robot.pose_age) / dt
     coasting = _furthest_coast(robot, log, tick, row, pending_ticks)
     alone = robot.rest_room > wanted * BRAKING_S
-    unhindered = _is_clear_of_bodies(robot, bodies, reach + coasting)
+    unhindered = robot.body_room > reach + coasting
     if (wanted == 0) | (alone & unhindered & (_least_gap(robot, layout) > reach + coasting)):
         return
     course = _replay(robot, log, tick, row, pending_ticks)
@@ -84,14 +84,6 @@ def _least_gap(robot: Robot, layout: Layout) -> float:
     """A quick lower bound on the distance from its centre to any wall or edge."""
     nearest_wall: float = layout.gaps[cell_at(layout, robot.x, robot.y), 0]
     return min(nearest_wall, edge_gap(layout, robot.x, robot.y))
-
-
-@inline
-def _is_clear_of_bodies(robot: Robot, bodies: Rows[Body], reach: float) -> bool:
-    clear = True
-    for body in bodies:
-        clear &= (body.x - robot.x) ** 2 + (body.y - robot.y) ** 2 > (reach + body.reach) ** 2
-    return clear
 
 
 @inline

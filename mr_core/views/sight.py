@@ -58,13 +58,13 @@ def look(
                     count += _shows_through(veil, clear[w, r], w, r, robot, mark, how)
                 if count == slots:
                     break
-            out[w, r, how.column + _WIDTH * count : how.column + _WIDTH * slots] = 0
-            found[count:] = -1
-            for slot in range(count):
-                mark = marks[w, found[slot]]
+            # No branch and no slice here: either costs more than the looking.
+            for slot in range(slots):
+                is_seen = slot < count
+                found[slot] = found[slot] if is_seen else -1
+                mark = marks[w, max(found[slot], 0)]
                 value = 1.0 * (mark.value == robot.team) if how.at_robots else mark.value
-                column = how.column + _WIDTH * slot
-                _write(eyes[w, r], mark, value, how.per_metre, out[w, r], column)
+                _write(eyes[w, r], mark, value, is_seen, how, out[w, r], slot)
 
 
 @kernel
@@ -75,10 +75,7 @@ def tell(
     for w in worlds:
         for r, mark in enumerate(marks[w]):
             which[w, r, 0] = r if mark.present else -1
-            if mark.present:
-                _write(eyes[w, r], mark, mark.value, how.per_metre, out[w, r], how.column)
-            else:
-                out[w, r, how.column : how.column + _WIDTH] = 0
+            _write(eyes[w, r], mark, mark.value, mark.present, how, out[w, r], 0)
 
 
 @inline
@@ -130,12 +127,15 @@ def _shows_through(
 
 
 @inline
-def _write(eye: Eye, mark: Mark, value: float, per_metre: float, out: Singles, column: int) -> None:
-    run_x, run_y = (mark.x - eye.x) * per_metre, (mark.y - eye.y) * per_metre
-    out[column] = 1.0
-    out[column + 1] = run_x * eye.forward_x + run_y * eye.forward_y
-    out[column + 2] = run_y * eye.forward_x - run_x * eye.forward_y
-    out[column + 3] = value
+def _write(
+    eye: Eye, mark: Mark, value: float, is_seen: bool, how: Look, out: Singles, slot: int
+) -> None:
+    run_x, run_y = (mark.x - eye.x) * how.per_metre, (mark.y - eye.y) * how.per_metre
+    column = how.column + _WIDTH * slot
+    out[column] = is_seen
+    out[column + 1] = run_x * eye.forward_x + run_y * eye.forward_y if is_seen else 0.0
+    out[column + 2] = run_y * eye.forward_x - run_x * eye.forward_y if is_seen else 0.0
+    out[column + 3] = value if is_seen else 0.0
 
 
 @kernel

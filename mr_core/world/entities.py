@@ -59,6 +59,8 @@ class Robot(Record):
     """Roughly where it would come to rest if it were told to stop now."""
     rest_room: float
     """Its elbow room once every robot had done so."""
+    body_room: float
+    """From its centre to the nearest debris or ball, or less."""
     pose_age: float
     """How long before now a tracked robot was where (x, y) says."""
     unseen_s: float

@@ -19,6 +19,8 @@ from mrtable.physics.engines.bullet_world import ROBOT_HEIGHT, UNITS, UPRIGHT, B
 from mrtable.physics.engines.contact import GRAVITY, aim_proxy, settle_proxy
 
 _GHOST_HEIGHT = 2.0  # Ghosts wait up here, above everything.
+_HELD = 1e-5
+_MOST_MAKING_UP = 0.04  # Metres a second. More would crush debris against walls.
 _MOTION = ["x", "y", "vx", "vy"]
 _STILL = 1e-4  # A pose that changed less, in Bullet's units, keeps its outline.
 
@@ -47,6 +49,7 @@ class _Container:
         self._outlined_at = np.full((len(self._prisms), 7), np.inf)
         self._written = np.column_stack([self._bodies[key] for key in _MOTION])
         self._written[:, 2:] = 0
+        self._held_back = np.empty(0, np.int64)
         self._runs = np.zeros((len(self._robots), 2))
         self._proxy_poses = self._poses(self._bullet.proxies)
 
@@ -55,16 +58,28 @@ class _Container:
         _aim_proxies(self._robots, self._bodies, self._layout, self._dt, self._runs)
         starts = np.column_stack([self._robots["proxy_x"], self._robots["proxy_y"]])
         self._lift_and_place(starts)
-        velocities = self._proxy_velocities()
-        for _ in range(self._bullet.substeps):
-            # Set at every substep: only the wheel filter may slow a robot that pushes.
+        self._run_substeps()
+        self._proxy_poses = self._poses(self._bullet.proxies)
+        reached = self._proxy_poses[:, :2] / UNITS
+        self._held_back = np.flatnonzero(abs(starts + self._runs - reached).max(axis=1) > _HELD)
+        _settle_proxies(self._robots, self._layout, starts, self._runs, reached)
+        self._read_bodies()
+
+    def _run_substeps(self) -> None:
+        """Only the wheel filter may slow a robot, so one that pushes makes up what it loses."""
+        velocities, step_s = self._proxy_velocities(), self._bullet.substep_s
+        pushers = {row: velocities[row][1][:2] for row in self._held_back.tolist()}
+        most = _MOST_MAKING_UP * UNITS
+        for substep in range(self._bullet.substeps):
+            for row, planned in pushers.items():
+                proxy, linear, _ = velocities[row]
+                now = pybullet.getBasePositionAndOrientation(proxy, self._client)[0]
+                for axis, speed in enumerate(planned):
+                    behind = self._proxy_poses[row, axis] + speed * substep * step_s - now[axis]
+                    linear[axis] = speed + min(max(behind / step_s, -most), most)
             for proxy, linear, angular in velocities:
                 pybullet.resetBaseVelocity(proxy, linear, angular, self._client)
             pybullet.stepSimulation(self._client)
-        self._proxy_poses = self._poses(self._bullet.proxies)
-        reached = self._proxy_poses[:, :2] / UNITS
-        _settle_proxies(self._robots, self._layout, starts, self._runs, reached)
-        self._read_bodies()
 
     def _poses(self, bodies: list[int]) -> Floats:
         """Position and quaternion of each, in Bullet's units."""

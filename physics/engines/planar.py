@@ -187,7 +187,9 @@ def _is_near_things(
     robot: Robot, bodies: Rows[Body], layout: Layout, run: float, body_travel: float
 ) -> bool:
     x, y, reach = robot.proxy_x, robot.proxy_y, robot.radius + run
-    for body in bodies:
+    # What was measured at the end of the last tick holds if only this robot has moved since.
+    is_clear = robot.body_room > reach and body_travel == 0 and robot.source == VIRTUAL
+    for body in bodies[: 0 if is_clear else len(bodies)]:
         near = (body.x - x) ** 2 + (body.y - y) ** 2 < (reach + body.reach + body_travel) ** 2
         if near and body_gap(body, x, y)[0] < reach + body_travel - 2 * SLOP:
             return True

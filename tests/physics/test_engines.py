@@ -60,7 +60,7 @@ def test_a_box_pushes_the_next_until_a_wall_blocks_both(engine):
         {"at": [0.04, 0], "size": [0.02, 0.06, 0.01]},
     ]
     table = table_of((-0.05, 0, 0), engine=engine, debris=debris, walls=[WALL])
-    drive(table, 4, 1, 1)
+    drive(table, 3, 1, 1)
     assert table.state.bodies["x"][0] == pytest.approx([0.068, 0.088], abs=0.0015)
     assert robot(table)["x"] == pytest.approx(0.058 - RADIUS, abs=0.002)
 
@@ -211,3 +211,12 @@ def test_an_overhanging_piece_meets_robots_and_walls(engine):
     outline = shapely.Polygon(corners_of(table.state.bodies[0])[1])
     assert 0.09 < outline.bounds[2] < 0.098 + 0.002
     assert outline.distance(shapely.Point(robot(table)["x"], robot(table)["y"])) > RADIUS - 0.002
+
+
+def test_only_the_wheel_filter_slows_a_robot_that_pushes(engine):
+    plank = {"at": [0, 0], "size": [0.02, 0.1, 0.01], "mass": 0.02}
+    table = table_of((-0.025, 0, 0), engine=engine, debris=[plank])
+    drive(table, 0.5, 1, 1)
+    start = robot(table)["x"]
+    drive(table, 0.5, 1, 1)
+    assert (robot(table)["x"] - start) / 0.5 == pytest.approx(0.08 * (1 - 0.02 / 0.04), rel=0.1)

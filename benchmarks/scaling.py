@@ -26,8 +26,8 @@ print(time.perf_counter() - start)
 """
 
 
-def thread_gain(task: str, worlds: int) -> float:
-    envs = [vector_env(task, worlds=worlds, robots=12, threads=threads) for threads in (1, 2)]
+def thread_gain(task: str, worlds: int, robots: int) -> float:
+    envs = [vector_env(task, worlds=worlds, robots=robots, threads=threads) for threads in (1, 2)]
     shape = (7, *envs[0].action_space.shape)
     actions = np.random.default_rng(0).uniform(-1, 1, shape).astype(np.float32)
 
@@ -74,10 +74,10 @@ def seconds_until_ready(task: str) -> tuple[float, float]:
 
 def main() -> None:
     print("| Measure | Result |\n|---|---|")
-    for task, worlds in (("navigate", 1024), ("navigate", 4096), ("rescue", 1024)):
-        print(
-            f"| Two threads to one: `{task}`, {worlds} worlds | {thread_gain(task, worlds):.2f}x |"
-        )
+    batches = ("navigate", 1024, 4), ("navigate", 4096, 4), ("navigate", 1024, 12)
+    for task, worlds, robots in (*batches, ("rescue", 1024, 12)):
+        gain = thread_gain(task, worlds, robots)
+        print(f"| Two threads to one: `{task}`, {worlds} worlds of {robots} robots | {gain:.2f}x |")
     print(f'| `single_env("navigate")` | {single_steps_per_s():,.0f} steps a second |')
     sizes = ", ".join(f"{rescue_megabytes(worlds):.0f}" for worlds in (1024, 2048, 4096))
     print(f"| Peak allocation of 1024, 2048 and 4096 `rescue` worlds | {sizes} MB |")

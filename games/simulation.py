@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +16,7 @@ from mrtable.mr_core.files.toml import suggest
 from mrtable.mr_core.motion.drive import drive_virtual
 from mrtable.mr_core.motion.switch import switch
 from mrtable.mr_core.records import Floats, Ints
+from mrtable.mr_core.world.fields import NOSE_HEIGHT
 from mrtable.mr_core.world.layer import Layer
 from mrtable.mr_core.world.state import State
 from mrtable.physics.conditions.assembly import effect_layers
@@ -83,10 +83,19 @@ class Simulation:
         self.reseed(self.state.worlds["seed"])
 
     def field(
-        self, name: str, x: ArrayLike, y: ArrayLike, world: int = 0, **options: Any
+        self, name: str, x: ArrayLike, y: ArrayLike, world: int = 0, height: ArrayLike = NOSE_HEIGHT
     ) -> Floats:
-        """A named field, such as "temp", at any points. Gas and wind also take a `height`."""
-        fields = self.state.fields
-        if name not in fields:
-            raise InputError(f'This scenario has no field "{name}". {suggest(name, fields)}')
-        return self.state.sample(partial(fields[name], **options), x, y, world)
+        """A named field, such as "temp", at any points. Only gas and wind vary with `height`."""
+        state = self.state
+        if name not in state.fields:
+            raise InputError(f'This scenario has no field "{name}". {suggest(name, state.fields)}')
+        if not 0 <= world < len(state.worlds):
+            raise InputError(f"world: found {world}. Give 0 to {len(state.worlds) - 1}.")
+        xs, ys, heights = np.broadcast_arrays(x, y, height)
+        if not np.isfinite([xs, ys, heights]).all():
+            raise InputError("x, y and height must be finite.")
+        values = np.zeros(xs.shape)
+        for level in np.unique(height).astype(float).tolist():
+            there, sampler = heights == level, partial(state.fields[name], height=level)
+            values[there] = state.sample(sampler, xs[there], ys[there], world)
+        return values

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -53,9 +53,22 @@ def kernel(function: Function) -> Function:
     outer = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(Path(root, _fingerprint(function.__module__)))
     try:
-        return cast(Function, numba.njit(function, cache=True, **_OPTIONS))
+        dispatcher = numba.njit(function, cache=True, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = outer
+    dispatcher._cache._cache_file.__class__ = _FilesBySignature
+    return cast(Function, dispatcher)
+
+
+class _FilesBySignature(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """numba numbers a kernel's files in turn, so two processes that compile it at once for
+    different arguments can take one number, and each then loads the other's code.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        name = self._data_name(int(hashlib.sha256(repr(key).encode()).hexdigest()[:12], 16))
+        self._save_data(name, data)
+        self._save_index(self._load_index() | {key: name})
 
 
 @functools.cache

@@ -6,6 +6,7 @@ import shapely
 
 from mrtable.mr_core.errors import InputError
 from mrtable.mr_core.files.hazards.conditions import ZoneEntry
+from mrtable.mr_core.files.hazards.sensors import Sensor
 from mrtable.mr_core.files.profile import Profile
 from mrtable.mr_core.files.rig import check_unique
 from mrtable.mr_core.files.scenario import Scenario
@@ -29,6 +30,7 @@ def check_scenario(scenario: Scenario, profiles: Sequence[Profile]) -> None:
     _check_outlines(scenario)
     _check_ranges(scenario)
     _check_zones(scenario)
+    _check_sensors(scenario)
     solids = solid_polygons(scenario)
     discs = dict(_discs(scenario, profiles))
     debris = {f"debris[{i}].at": debris_polygon(d) for i, d in enumerate(scenario.debris)}
@@ -95,7 +97,26 @@ def _check_zones(scenario: Scenario) -> None:
             raise InputError(f"zones[{index}].{given[0]}: at {_place(shape)} it is off the table.")
 
 
+def _check_sensors(scenario: Scenario) -> None:
+    usual, ceiling = Sensor("mox"), scenario.air.ceiling
+    for index, sensor in enumerate(scenario.sensors):
+        key = f"sensors[{index}]"
+        if sensor.reading in ("temp", "gas", "rad", "dose") and sensor.reading != sensor.field:
+            raise InputError(
+                f'{key}.name: every robot has a "{sensor.reading}". Give another name.'
+            )
+        if sensor.kind != "mox" and sensor.model != usual.model:
+            raise InputError(f'{key}.model: only a "mox" has one. Remove it.')
+        if sensor.kind != "field" and sensor.field:
+            raise InputError(f'{key}.field: only kind = "field" has one. Remove it.')
+        if ceiling and sensor.height > ceiling:
+            raise InputError(f"{key}.height: above air.ceiling. Give at most {ceiling:g}.")
+
+
 def _check_ranges(scenario: Scenario) -> None:
+    for index, sprinkler in enumerate(scenario.sprinklers):
+        if sprinkler.stop <= sprinkler.start:
+            raise InputError(f"sprinklers[{index}].stop: not after its start. Give a later time.")
     for key in scenario.randomise.__struct_fields__:
         bounds = getattr(scenario.randomise, key)
         if isinstance(bounds, tuple) and bounds[0] > bounds[1]:

@@ -125,8 +125,9 @@ def wall_gap(wall: Wall, x: float, y: float) -> tuple[float, float, float]:
 def clearance(layout: Layout, x: float, y: float, reach: float) -> float:
     """Distance to the nearest wall or edge of the table, or `reach` if that is less."""
     gap = min(reach, edge_gap(layout, x, y))
-    for index in walls_within(layout, x, y, reach):
-        gap = min(gap, wall_gap(layout.walls[index], x, y)[0])
+    if len(layout.walls):
+        for index in walls_within(layout, x, y, reach):
+            gap = min(gap, wall_gap(layout.walls[index], x, y)[0])
     return gap
 
 

@@ -32,7 +32,8 @@ def _measure(robots: Batch[Robot], bodies: Batch[Body], berths: float, worlds: I
             _predict_rest(robot)
         for first in range(0, robots.shape[1], WIDTH):
             now, at_rest, to_body = _to_nearest(robots[w], bodies[w], first)
-            for k, robot in enumerate(robots[w][first : first + WIDTH]):
+            for k in range(min(WIDTH, robots.shape[1] - first)):
+                robot = robots[w, first + k]
                 robot.elbow_room, robot.rest_room = lane(now, k) - berths, lane(at_rest, k) - berths
                 robot.body_room = lane(to_body, k)
 

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mrtable.mr_core.kernels import inline, kernel
 from mrtable.mr_core.pose import Point
 from mrtable.mr_core.records import Floats, Mask, Singles
+
+NOSE_HEIGHT = 0.01
+"""Where a field is read and drawn unless a height is given."""
 
 Part = Callable[..., None]
 """Given x, y and values as [world, point], and a mask of worlds, adds its share to the values."""
@@ -28,15 +31,21 @@ class NamedField:
     def __init__(self) -> None:
         self.base = 0.0
         self.parts: list[Part] = []
+        self.tall_parts: list[Part] = []
+        """The parts that also take a `height`. The rest are the same at every height."""
         self.grids: list[Grid] = []
         """The parts that are grids, for kernels that read them directly."""
 
-    def __call__(self, xs: Floats, ys: Floats, values: Floats, due: Mask, **options: Any) -> None:
+    def __call__(
+        self, xs: Floats, ys: Floats, values: Floats, due: Mask, height: float = NOSE_HEIGHT
+    ) -> None:
         _fill(values, self.base, due)
         for grid in self.grids:
             _add_grid(grid, xs, ys, values, due)
         for part in self.parts:
-            part(xs, ys, values, due, **options)
+            part(xs, ys, values, due)
+        for part in self.tall_parts:
+            part(xs, ys, values, due, height=height)
 
 
 def new_grid(worlds: int, size: Point, cell: float) -> Grid:

@@ -108,7 +108,8 @@ def _check_keys(state: State, entry: Effect, key: str) -> None:
         raise InputError(
             f'{key}.drift: needs a velocity. Paint "{entry.field}_x" or "{entry.field}_y".'
         )
-    computed = entry.field in state.fields and state.fields[entry.field].parts
+    field = state.fields.get(entry.field)
+    computed = field and (field.parts or field.tall_parts)
     for name in ("shows", "extinction"):
         if getattr(entry, name) is not None and (vector or computed):
             raise InputError(

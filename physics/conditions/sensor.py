@@ -32,7 +32,7 @@ class FieldSensors(Instrument):
 
     def sense(self, due: Mask) -> None:
         for sensor, field, mount, values in self._sensors:
-            field(*mount.places(due), values, due)
+            field(*mount.places(due), values, due, sensor.height)
             if sensor.noise:
                 stream = purpose(f"sensor {sensor.reading}")
                 add_noise(

@@ -166,11 +166,11 @@ def _plan_trips(
         trip = work.trips[r]
         trip.run_x, trip.run_y = aim_proxy(robot, bodies, layout, work.dt)
         trip.aimed_x, trip.aimed_y = robot.proxy_x + trip.run_x, robot.proxy_y + trip.run_y
-        longest = max(longest, trip.run_x**2 + trip.run_y**2)
-    longest, travel = math.sqrt(longest), body_travel
+        longest = max(longest, abs(trip.run_x) + abs(trip.run_y))
+    travel = body_travel
     for r, robot in enumerate(robots):
         trip = work.trips[r]
-        run = math.sqrt(trip.run_x**2 + trip.run_y**2)
+        run = abs(trip.run_x) + abs(trip.run_y)
         trip.crowded = not robot.ghost and (
             robot.elbow_room < run + longest
             or _is_near_things(robot, bodies, layout, run, body_travel)
@@ -188,11 +188,11 @@ def _is_near_things(
 ) -> bool:
     x, y, reach = robot.proxy_x, robot.proxy_y, robot.radius + run
     # What was measured at the end of the last tick holds if only this robot has moved since.
-    is_clear = robot.body_room > reach and body_travel == 0 and robot.source == VIRTUAL
-    for body in bodies[: 0 if is_clear else len(bodies)]:
-        near = (body.x - x) ** 2 + (body.y - y) ** 2 < (reach + body.reach + body_travel) ** 2
-        if near and body_gap(body, x, y)[0] < reach + body_travel - 2 * SLOP:
-            return True
+    if len(bodies) and (robot.body_room <= reach or body_travel > 0 or robot.source != VIRTUAL):
+        for body in bodies:
+            near = (body.x - x) ** 2 + (body.y - y) ** 2 < (reach + body.reach + body_travel) ** 2
+            if near and body_gap(body, x, y)[0] < reach + body_travel - 2 * SLOP:
+                return True
     return clearance(layout, x, y, reach) < reach
 
 

@@ -8,6 +8,7 @@ from mrtable.mr_core.files.scenario import Scenario
 from mrtable.mr_core.geometry.layout import cell_centres
 from mrtable.mr_core.geometry.walls import NO_BUILDING
 from mrtable.mr_core.records import Floats, Ints, Record, Rows, new_rows
+from mrtable.mr_core.scene import Outline
 
 CELL = 0.015
 """Its width, and the height of a floor."""
@@ -80,11 +81,19 @@ def _floors(scenario: Scenario, xs: Floats, ys: Floats) -> tuple[Ints, Ints]:
     centres = shapely.STRtree(shapely.points(xs, ys))
     floors, building = np.zeros(len(xs), np.int64), np.full(len(xs), NO_BUILDING)
     for patch in scenario.fuel:
-        floors[centres.query(shapely.Polygon(patch.outline), "contains")] = 1
+        floors[_squares_of(patch.outline, centres)] = 1
     for index, entry in enumerate(scenario.buildings):
-        inside = centres.query(shapely.Polygon(entry.outline), "contains")
+        inside = _squares_of(entry.outline, centres)
         floors[inside], building[inside] = entry.floors, index
     return floors, building
+
+
+def _squares_of(outline: Outline, centres: shapely.STRtree) -> Ints:
+    """Those whose centres it holds. One too thin for that has the squares that it runs through."""
+    polygon = shapely.Polygon(outline)
+    if polygon.buffer(-CELL / 2).is_empty:
+        polygon = polygon.buffer(CELL / 2, cap_style="square", join_style="mitre")
+    return np.asarray(centres.query(polygon, "contains"))
 
 
 def _lit_columns(

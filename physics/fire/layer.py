@@ -74,9 +74,9 @@ class Fire(Layer):
             self._burn(self.timer.due)
 
     def cells_within(self, x: float, y: float, radius: float) -> Ints:
-        """On every floor."""
+        """On every floor. However small the circle, it has the cell that it is in."""
         cells = self.fuel.cells
-        return np.flatnonzero(np.hypot(cells["x"] - x, cells["y"] - y) <= radius)
+        return np.flatnonzero(np.hypot(cells["x"] - x, cells["y"] - y) <= max(radius, 0.71 * CELL))
 
     def kindle(self, world: int, x: float, y: float, radius: float) -> None:
         """Set fire to whatever can burn within a circle."""

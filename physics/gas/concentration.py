@@ -21,6 +21,7 @@ from mrtable.mr_core.lanes import (
     total,
 )
 from mrtable.mr_core.records import Floats, Ints, Mask, Singles
+from mrtable.mr_core.world.fields import NOSE_HEIGHT
 from mrtable.physics.gas.barriers import Barriers
 from mrtable.physics.gas.bins import (
     MOST_BINS_A_SIDE,
@@ -34,9 +35,6 @@ from mrtable.physics.gas.bins import (
 from mrtable.physics.gas.cloud import VARIANCE, Cloud, X, Y, Z
 from mrtable.physics.gas.mirrors import NO_BOX, Slab, box_round, folded
 from mrtable.physics.gas.species import PURE_PPM
-
-NOSE_HEIGHT = 0.01
-"""Where gas is read and drawn unless a height is given."""
 
 _POINTS_WORTH_SORTING = 64
 _BINS_A_REACH = 2
@@ -65,14 +63,13 @@ class Sampler:
         ys: Floats,
         values: Floats,
         due: Mask,
-        height: float | Floats = NOSE_HEIGHT,
+        height: float = NOSE_HEIGHT,
     ) -> None:
-        """Add each leak's ppm times its weight. `height` is one for all points or one for each."""
-        heights = np.array(height, float).ravel()
+        """Add each leak's ppm times its weight."""
         if values.flags.c_contiguous:
             # Each other layout would be compiled when first met, in the middle of a game.
             xs, ys = np.ascontiguousarray(xs), np.ascontiguousarray(ys)
-        concentration(*self._parts, weights, xs, ys, heights, values, due)
+        concentration(*self._parts, weights, xs, ys, float(height), values, due)
 
 
 @kernel
@@ -84,7 +81,7 @@ def concentration(
     weights: Floats,
     xs: Floats,
     ys: Floats,
-    heights: Floats,
+    height: float,
     values: Floats,
     due: Mask,
 ) -> None:
@@ -102,7 +99,7 @@ def concentration(
                 sort_into(bins, tiling, own, live)
                 own = bins.filaments
             for p in range(xs.shape[1]):
-                at = _Probe(xs[w, p], ys[w, p], heights[min(p, len(heights) - 1)], cloud.cut)
+                at = _Probe(xs[w, p], ys[w, p], height, cloud.cut)
                 if left < at.x < right and bottom < at.y < top and 0 <= at.z <= cloud.ceiling:
                     if sorting:
                         count, widest = _list_in_bins(bins, tiling, at, reach, blocks)

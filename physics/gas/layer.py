@@ -37,10 +37,10 @@ class Gas(Layer):
         self._scratch = aligned((SCRATCH_ROWS, self.cloud.filaments.shape[-1]))
         self._ppm = state.add_reading("gas", typical=1.0)
         self._total = state.field("gas")
-        self._total.parts.append(partial(self.sampler.add, np.ones(len(self._gases))))
+        self._total.tall_parts.append(partial(self.sampler.add, np.ones(len(self._gases))))
         for gas in dict.fromkeys(self._gases):
             part = partial(self.sampler.add, self.weights({gas: 1.0}))
-            state.field(f"gas.{gas}").parts.append(part)
+            state.field(f"gas.{gas}").tall_parts.append(part)
         leaks = self.cloud.leaks
         peak_ppm = (leaks["ppm_volume"] / leaks["variance"] ** 1.5).max()
         self._picture = GasPicture(state, PERIOD_S, peak_ppm)

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from mrtable.mr_core.files.hazards.sensors import Sensor
 from mrtable.mr_core.kernels import kernel
 from mrtable.mr_core.records import Batch, Floats, Mask, Rows
@@ -10,7 +12,6 @@ from mrtable.mr_core.world.layer import Instrument
 from mrtable.mr_core.world.state import State
 from mrtable.mr_core.world.streams import bell, branch, purpose
 from mrtable.physics.common.mount import Mount
-from mrtable.physics.wind.flow import Flow, wind_at
 
 PERIOD_S = 0.1
 SPEED_NOISE = 0.01
@@ -26,10 +27,10 @@ class Anemometer(Instrument):
     The bearing is anticlockwise from straight ahead. The robot's own motion is not felt.
     """
 
-    def __init__(self, state: State, flow: Flow, sensor: Sensor) -> None:
+    def __init__(self, state: State, sensor: Sensor) -> None:
         super().__init__(state, PERIOD_S)
         scenario, name = state.scenario, sensor.reading
-        self._flow, self._mount = flow, Mount(state, sensor)
+        self._mount, self._wind = Mount(state, sensor), np.zeros((2, *state.robots.shape))
         self._height, self._stream = float(sensor.height), purpose(f"anemometer {name}")
         self._readings = (
             state.add_reading(f"{name}_speed", TYPICAL_SPEED),
@@ -41,27 +42,28 @@ class Anemometer(Instrument):
 
     def sense(self, due: Mask) -> None:
         worlds, robots = self.state.worlds, self.state.robots
-        place = (*self._mount.places(due), self._height)
-        _sense(worlds, robots, self._flow, place, self._stream, self._noise, self._readings, due)
+        xs, ys = self._mount.places(due)
+        for name, values in zip(("wind_x", "wind_y"), self._wind, strict=True):
+            self.state.fields[name](xs, ys, values, due, self._height)
+        _sense(worlds, robots, self._wind, self._stream, self._noise, self._readings, due)
 
 
 @kernel
 def _sense(
     worlds: Rows[World],
     robots: Batch[Robot],
-    flow: Flow,
-    place: tuple[Floats, Floats, float],
+    wind: Floats,
     stream: int,
     noise: tuple[float, float],
     readings: tuple[Floats, Floats],
     due: Mask,
 ) -> None:
-    (xs, ys, height), (speeds, bearings) = place, readings
+    speeds, bearings = readings
     for w in range(len(worlds)):
         if due[w]:
             key = branch(branch(worlds[w].key, stream), worlds[w].tick)
             for r, robot in enumerate(robots[w]):
-                u, v, _ = wind_at(flow, w, xs[w, r], ys[w, r], height)
+                u, v = wind[0, w, r], wind[1, w, r]
                 speed = math.sqrt(u * u + v * v)
                 bearing = math.atan2(-v, -u) - robot.heading if speed > STILL else 0.0
                 bearing += noise[1] * bell(key, 2 * r + 1)

@@ -16,6 +16,12 @@ def wind_layers(state: State) -> tuple[Flow, list[Layer]]:
     wind = state.scenario.wind
     if wind.file and wind.model != "file":
         raise InputError(f'wind.file: "{wind.model}" wind reads no file. Set model = "file".')
+    if wind.inlets and wind.model not in ("live", "settled"):
+        raise InputError(
+            f'wind.inlets: "{wind.model}" wind has none. Set model = "live" or "settled".'
+        )
+    if any(wind.velocity) and wind.model == "file":
+        raise InputError("wind.velocity: the file gives the wind. Remove this key.")
     layers: list[Layer] = []
     if wind.model == "live":
         from mrtable.physics.wind.live import LiveWind
@@ -35,7 +41,7 @@ def wind_layers(state: State) -> tuple[Flow, list[Layer]]:
     for sensor in state.scenario.sensors_of("anemometer"):
         from mrtable.physics.wind.anemometer import Anemometer
 
-        layers.append(Anemometer(state, flow, sensor))
+        layers.append(Anemometer(state, sensor))
     return flow, [*layers, WindChart(state, flow)]
 
 

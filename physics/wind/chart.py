@@ -10,14 +10,13 @@ from mrtable.mr_core.kernels import kernel
 from mrtable.mr_core.pose import Point
 from mrtable.mr_core.records import Floats, Mask
 from mrtable.mr_core.scene import Field, Zone
+from mrtable.mr_core.world.fields import NOSE_HEIGHT
 from mrtable.mr_core.world.layer import Layer, Sketch
 from mrtable.mr_core.world.state import State
 from mrtable.physics.common.picture import FieldPicture
 from mrtable.physics.wind.flow import Flow, wind_at
 
 FIELDS = ("wind_x", "wind_y", "wind_z", "wind_speed")
-HEIGHT = 0.01
-"""Where fields are read unless a height is given, and where sensors are by default."""
 PICTURE_S = 0.2
 OPENING_WIDTH = 0.004
 MIN_RANGE = 0.01
@@ -28,7 +27,7 @@ class WindChart(Layer):
         super().__init__(state)
         self._flow, wind = flow, state.scenario.wind
         for part, name in enumerate(FIELDS):
-            state.field(name).parts.append(partial(self._add, part))
+            state.field(name).tall_parts.append(partial(self._add, part))
         self._zones = [_zone("inlet", inlet) for inlet in wind.inlets]
         self._zones += [_zone("outlet", outlet) for outlet in wind.outlets]
         self._pictures = [FieldPicture(state, name, PICTURE_S) for name in FIELDS[:2]]
@@ -45,7 +44,13 @@ class WindChart(Layer):
             sketch.wind, sketch.wind_range = self._mean, self._range
 
     def _add(
-        self, part: int, xs: Floats, ys: Floats, values: Floats, due: Mask, height: float = HEIGHT
+        self,
+        part: int,
+        xs: Floats,
+        ys: Floats,
+        values: Floats,
+        due: Mask,
+        height: float = NOSE_HEIGHT,
     ) -> None:
         _add_wind(self._flow, part, xs, ys, float(height), values, due)
 

@@ -52,6 +52,14 @@ def refusal(tmp_path, content, read):
         ("game = 'rescue'", "victims: missing"),
         ("game = 'rescue'\n[rules]\nreech = 1", 'rules.reech: unknown key. Did you mean "reach"?'),
         ("", "empty. Check that it was saved"),
+        (
+            "wind.inlets = [{points = [[0, 0], [0, 0.1]], velocity = [0.1, 0]}]",
+            'Set model = "live"',
+        ),
+        ("sensors = [{kind = 'mox', name = 'temp'}]", "sensors[0].name"),
+        ("sensors = [{kind = 'pid', model = 'TGS2600'}]", "sensors[0].model"),
+        ("air.ceiling = 0.03\nsensors = [{kind = 'pid', height = 0.1}]", "sensors[0].height"),
+        ("sprinklers = [{at = [0, 0], start = 5, stop = 1}]", "sprinklers[0].stop"),
         ("robots = []", "robots: empty"),
         (
             "[table]\nsize = [0.1, 0.1]\n" + "".join(f"[[robots]]\nid={k}\n" for k in range(20)),

@@ -42,3 +42,16 @@ def test_draws_have_their_stated_distributions():
     draws = np.array([bell(7, k) for k in range(20000)])
     assert abs(draws.mean()) < 0.02
     assert abs(draws.std() - 1) < 0.02
+
+
+def test_processes_that_compile_for_different_arguments_never_share_a_cache_file(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from mrtable.mr_core.kernels import kernel\n@kernel\ndef half(x):\n    return x / 2\n"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for argument in ("1", "1.0"):
+        command = [sys.executable, "-c", f"from mine import half; half({argument})"]
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+        # The next process then finds what it would if both had started together.
+        next(tmp_path.rglob("*.nbi")).unlink()
+    assert len(list(tmp_path.rglob("*.nbc"))) == 2

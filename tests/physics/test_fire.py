@@ -212,3 +212,19 @@ def test_rain_lies_on_the_top_floor_at_its_rate():
         3 * fire.fuel.cells["floor"][indoors], 1e-4
     )
     assert table.state.kept["fire.states"][0, 0] == 0
+
+
+@pytest.mark.parametrize("left", [0.0, 0.1, 0.104])
+def test_a_building_thinner_than_a_cell_burns_wherever_it_stands(left):
+    shed = {"outline": box(left, 0, left + 0.006, 0.1), "material": "wood"}
+    table = table_of(
+        buildings=[shed], fires=[{"at": [left + 0.003, 0.05]}], time_scale=100, rate=10
+    )
+    assert states_until(table, 30)[-1] == 8
+
+
+def test_the_smallest_sprinkler_wets_the_smallest_fire_under_it():
+    spot = {"at": [0, 0.1], "radius": 0.001}
+    table = table_of(fires=[spot], sprinklers=[spot | {"mm_per_min": 100}])
+    play(table, 5)
+    assert fire_of(table).flames.alight[0] == 0

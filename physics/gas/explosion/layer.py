@@ -11,10 +11,10 @@ from mrtable.mr_core.lanes import FAR
 from mrtable.mr_core.records import Batch, Floats, Ints, Mask, Rows, new_batch, values_of
 from mrtable.mr_core.scene import Token
 from mrtable.mr_core.world.entities import Robot, World
+from mrtable.mr_core.world.fields import NOSE_HEIGHT
 from mrtable.mr_core.world.layer import Layer, Sketch, Timer
 from mrtable.mr_core.world.state import State
 from mrtable.mr_core.world.streams import branch, purpose, uniform
-from mrtable.physics.gas.concentration import NOSE_HEIGHT
 from mrtable.physics.gas.explosion.blast import Blast, reach_of, strike
 from mrtable.physics.gas.explosion.burning import Mixture
 from mrtable.physics.gas.layer import PERIOD_S, Gas

@@ -39,7 +39,7 @@ def test_a_lid_driven_cavity_matches_ghias_table(record_property):
         np.interp(list(table), centres, line) - list(table.values())
         for table, line in [(GHIA_U, u[:, 31:33].mean(axis=1)), (GHIA_V, v[31:33].mean(axis=0))]
     ]
-    record_property("largest error", np.abs(errors).max())
+    record_property("largest error", float(np.abs(errors).max()))
     assert np.abs(errors).max() < 0.015
 
 
@@ -49,7 +49,7 @@ def test_a_channel_has_poiseuilles_profile_and_carries_what_its_inlet_blows(reco
     u, _ = laminar(128, 32, 0.04, 0.1, 20_000, inlets=[inlet], outlets=[outlet])
     across = (np.arange(32) + 0.5) / 32
     error = np.abs(u[:, 80] / u[:, 80].mean() - 6 * across * (1 - across)).max() / 1.5
-    record_property("error and flux", (error, u[:, 80].mean()))
+    record_property("error and flux", [float(error), float(u[:, 80].mean())])
     assert error < 0.01
     assert u[:, 80].mean() == pytest.approx(1, abs=0.5 / 32)  # To half a cell of its width.
 
@@ -89,7 +89,9 @@ def test_settled_wind_resembles_openfoam_in_a_slice_of_an_office(shared_data, re
     errors = abs(np.angle(ours * theirs.conj(), deg=True))
     errors = np.where(ours == 0, 180, errors)[abs(theirs) > 0.1]
     correlation = np.corrcoef(abs(ours), abs(theirs))[0, 1]
-    record_property("figures", (np.median(errors), np.mean(errors <= 45), correlation))
+    record_property(
+        "figures", np.array([np.median(errors), np.mean(errors <= 45), correlation]).tolist()
+    )
     assert np.median(errors) <= 17
     assert np.mean(errors <= 45) >= 0.72
     assert correlation >= 0.65

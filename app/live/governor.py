@@ -41,7 +41,9 @@ class Governor:
             self._overruns.append((now_s, length_s))
         while self._overruns and self._overruns[0][0] < now_s - _MEMORY_S:
             self._overruns.popleft()
-        self._share = min((self._tolerated_s / length for _, length in self._overruns), default=1.0)
+        # One long tick is a hiccup, such as the first search for the tags. More are a pattern.
+        longest_s = max(length for _, length in self._overruns) if len(self._overruns) > 1 else 0.0
+        self._share = self._tolerated_s / max(longest_s, self._tolerated_s)
 
     def share(self, tag: int, now_s: float) -> float:
         """How much of its command a robot may be sent."""

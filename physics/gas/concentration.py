@@ -63,13 +63,14 @@ class Sampler:
         ys: Floats,
         values: Floats,
         due: Mask,
-        height: float = NOSE_HEIGHT,
+        height: float | Floats = NOSE_HEIGHT,
     ) -> None:
-        """Add each leak's ppm times its weight."""
+        """Add each leak's ppm times its weight. `height` is one for all points or one for each."""
+        heights = np.array(height, float).ravel()
         if values.flags.c_contiguous:
             # Each other layout would be compiled when first met, in the middle of a game.
             xs, ys = np.ascontiguousarray(xs), np.ascontiguousarray(ys)
-        concentration(*self._parts, weights, xs, ys, float(height), values, due)
+        concentration(*self._parts, weights, xs, ys, heights, values, due)
 
 
 @kernel
@@ -81,7 +82,7 @@ def concentration(
     weights: Floats,
     xs: Floats,
     ys: Floats,
-    height: float,
+    heights: Floats,
     values: Floats,
     due: Mask,
 ) -> None:
@@ -99,7 +100,7 @@ def concentration(
                 sort_into(bins, tiling, own, live)
                 own = bins.filaments
             for p in range(xs.shape[1]):
-                at = _Probe(xs[w, p], ys[w, p], height, cloud.cut)
+                at = _Probe(xs[w, p], ys[w, p], heights[min(p, len(heights) - 1)], cloud.cut)
                 if left < at.x < right and bottom < at.y < top and 0 <= at.z <= cloud.ceiling:
                     if sorting:
                         count, widest = _list_in_bins(bins, tiling, at, reach, blocks)

@@ -55,7 +55,7 @@ def frames_written(folder, answer, *arguments, interrupt=None):
         baud = 115200
     """ + (folder / "three.toml").read_text()
     command = [MRTABLE, "run", folder / "three.toml", "--rig", write(folder / "rig.toml", rig)]
-    command += ["--headless", "--agent", agent_file(folder, answer), *arguments]
+    command += ["--seconds", "4", "--headless", "--agent", agent_file(folder, answer), *arguments]
     line = b""
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
         while (ready := select.select([master], [], [], 0.2)[0]) or run.poll() is None:

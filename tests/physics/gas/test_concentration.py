@@ -128,10 +128,12 @@ def test_a_field_is_read_at_the_height_that_is_asked_for(leaky):
     assert ppm == pytest.approx([centre, centre * math.exp(-0.5), 0], rel=1e-4)
 
 
-def test_points_off_the_table_or_not_numbers_read_nothing(leaky):
+def test_points_off_the_table_read_nothing_and_those_that_are_not_numbers_are_refused(leaky):
     world = leaky(gas=[{"at": [0, 0]}]).wait(2)
     for copies in (1, 100):
-        assert not world.field("gas", [1e30, -np.inf, np.nan, 5] * copies, 0).any()
+        assert not world.field("gas", [1e30, -1e30, 5] * copies, 0).any()
+    with pytest.raises(ValueError, match="finite"):
+        world.field("gas", np.nan, 0)
 
 
 def test_the_picture_shows_the_plume_downwind_of_its_source(leaky):

@@ -23,7 +23,10 @@ EVERYTHING = {
     ],
     "sensors": [{"kind": kind} for kind in ("mox", "pid", "anemometer", "geiger")],
 }
-CLOSED_ROOM = EVERYTHING | {"game": "free", "wind": {"model": "live", "edges": "closed"}}
+CLOSED_ROOM = EVERYTHING | {
+    "game": "free",
+    "wind": {"model": "live", "edges": "closed", "velocity": [0, 0]},
+}
 
 
 def milliseconds_by_hazard(simulation: Simulation, seconds: float) -> dict[str, float]:
@@ -61,7 +64,7 @@ def town(settings: dict) -> Simulation:
 def main() -> None:
     costs = milliseconds_by_hazard(town(EVERYTHING), seconds=90)
     print("| " + " | ".join([*costs, "all"]) + " |\n" + "|---" * (len(costs) + 1) + "|")
-    print("| " + " | ".join(f"{ms:.2f}" for ms in [*costs.values(), sum(costs.values())]) + " |")
+    print("| " + " | ".join(f"{ms:.3f}" for ms in [*costs.values(), sum(costs.values())]) + " |")
     room = town(CLOSED_ROOM)
     early, _, late = (sum(milliseconds_by_hazard(room, s).values()) for s in (300, 3000, 300))
     xs, ys = np.meshgrid(np.linspace(-0.46, 0.46, 90), np.linspace(-0.25, 0.25, 50))

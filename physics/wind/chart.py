@@ -38,7 +38,8 @@ class WindChart(Layer):
     def draw(self, world: int, sketch: Sketch) -> None:
         sketch.zones += self._zones
         if self.state.scenario.wind.model == "uniform":
-            sketch.wind = wind_at(self._flow, world, 0.0, 0.0, 0.0)[:2]
+            x, y = (float(self.state.sample(partial(self._add, k), 0, 0, world)) for k in (0, 1))
+            sketch.wind = x, y
         else:
             sketch.fields += self._fields(world)
             sketch.wind, sketch.wind_range = self._mean, self._range

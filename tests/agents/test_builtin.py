@@ -86,7 +86,7 @@ def test_the_built_in_agent_solves_the_shipped_task(task, games):
         table = Table(Simulation(load_scenario(task), seed=seed, engine="planar"))
         list(ticks(table))
         successes.append(table.state.outcomes["success"][0])
-    assert np.mean(successes) >= (0.9 if task == "navigate" else 0.8)
+    assert np.mean(successes) >= (0.9 if task in ("navigate", "search") else 0.8)
 
 
 def test_the_team_rescues_most_victims_in_the_storm():
